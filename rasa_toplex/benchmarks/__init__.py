@@ -1,0 +1,1 @@
+"""Data sets, the systems compared, and timing."""

@@ -1,0 +1,1 @@
+"""The toplex command, one module for each subcommand."""

@@ -1,0 +1,1 @@
+"""Tokens, span trees, and the files that hold them."""

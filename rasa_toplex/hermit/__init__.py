@@ -1,0 +1,1 @@
+"""HERMIT: dialogue acts, frames and arguments as three levels of tags."""

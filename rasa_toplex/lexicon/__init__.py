@@ -1,0 +1,1 @@
+"""Known slot values: matching them, reading them and keeping them in sync."""

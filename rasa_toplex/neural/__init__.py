@@ -1,0 +1,1 @@
+"""What both networks share: their inputs, their label parts and their common layers."""

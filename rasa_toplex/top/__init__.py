@@ -1,0 +1,1 @@
+"""The TOP span parser: intents and slots nested to any depth."""

@@ -1,0 +1,1 @@
+"""One training loop, augmentation and ONNX export for both networks."""
