@@ -1,0 +1,63 @@
+"""Where the public data lies, and the pinned download of NLU-BM."""
+
+import json
+import logging
+import os
+from hashlib import sha256
+from http.client import HTTPException
+from pathlib import Path
+from urllib.request import urlopen
+
+from rasa_toplex.benchmarks.system import BenchmarkError
+
+logger = logging.getLogger(__name__)
+
+NLUBM_URL = "https://raw.githubusercontent.com/xliuhw/NLU-Evaluation-Data/f6071b4"
+_STAMP = "2018_03_22-13_01_25_169"
+_FOLDS = f"CrossValidation/out4RasaReal/rasa_json_{_STAMP}_80Train/CrossValidation"
+_CHECKSUMS = Path(__file__).with_name("nlubm_checksums.json")
+
+
+def data_folder() -> Path:
+    """TOPLEX_DATA, else the shared folder beside a checkout, else the user's cache."""
+    if named := os.environ.get("TOPLEX_DATA"):
+        return Path(named).expanduser()
+    beside = Path("../shared/data")
+    if beside.is_dir():
+        return beside.resolve()
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "rasa-toplex/data"
+
+
+def nlubm_files(fold: int) -> tuple[Path, Path]:
+    """A fold's training and test files, downloaded if they are absent, and checked."""
+    train_sum, test_sum = json.loads(_CHECKSUMS.read_bytes())[str(fold)]
+    folder = f"{_FOLDS}/KFold_{fold}"
+    return (
+        _pinned(f"{folder}/merged/RasaNlu_Merged_KFold_{fold}_{_STAMP}.json", train_sum),
+        _pinned(f"{folder}/mergedTestset/RasaNluTestset_Merged_{_STAMP}.json", test_sum),
+    )
+
+
+def _pinned(name: str, checksum: str) -> Path:
+    path = data_folder() / "NLU-Evaluation-Data" / name
+    if path.exists():
+        if sha256(path.read_bytes()).hexdigest() != checksum:
+            raise BenchmarkError(
+                f"{path} is not the published file: its checksum differs. "
+                "Delete it to have it downloaded again."
+            )
+        return path
+    url = f"{NLUBM_URL}/{name}"
+    logger.info("Downloading %s", url)
+    remedy = "Try again, or put a copy of NLU-Evaluation-Data in the folder that TOPLEX_DATA names."
+    try:
+        with urlopen(url, timeout=60) as reply:
+            content = reply.read()
+    except (OSError, HTTPException) as error:
+        raise BenchmarkError(f"Cannot download {url}: {error}. {remedy}") from None
+    if sha256(content).hexdigest() != checksum:
+        raise BenchmarkError(f"The download of {url} has the wrong checksum. {remedy}")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_suffix(f".{os.getpid()}")
+    partial.write_bytes(content)
+    return partial.replace(path)
