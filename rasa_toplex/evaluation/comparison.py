@@ -1,0 +1,142 @@
+"""One example beside its parse, both brought into a form in which they can be compared."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+from rasa_toplex.data.corpus import MULTI_INTENT_JOINER, Example
+from rasa_toplex.data.tokens import tokenize
+from rasa_toplex.data.tree import ACT, INTENT, SLOT, Kind, Node, entities_of, frames_of, with_acts
+from rasa_toplex.runtime.result import FALLBACK_INTENT, Parse
+
+Span = tuple[Kind, str, int, int]
+
+_CHILD_KIND = {ACT: INTENT, INTENT: SLOT, SLOT: INTENT}
+
+
+@dataclass(frozen=True)
+class Comparison:
+    example: Example
+    parse: Parse
+    gold_intent: str | None  # None: no intent, or the fallback
+    predicted_intent: str | None
+    gold_entities: tuple[Node, ...]
+    predicted_entities: tuple[Node, ...]
+    gold_tree: tuple[Node, ...]  # labels and spans only
+    predicted_tree: tuple[Node, ...]
+
+    @property
+    def intent_right(self) -> bool:
+        return self.gold_intent == self.predicted_intent
+
+    @property
+    def entities_right(self) -> bool:
+        return set(map(span_of, self.gold_entities)) == set(map(span_of, self.predicted_entities))
+
+    @property
+    def tree_right(self) -> bool:
+        return self.gold_tree == self.predicted_tree
+
+    @property
+    def gold_frames(self) -> list[str]:
+        return _frame_names(self.example.nodes, self.example.intent)
+
+    @property
+    def predicted_frames(self) -> list[str]:
+        return _frame_names(self.parse.nodes, self.parse.intent)
+
+    @property
+    def frames_in_order(self) -> bool:
+        if len(frames_of(self.example.nodes)) == 1:  # the name `a+b` says nothing of order
+            return sorted(self.gold_frames) == sorted(self.predicted_frames)
+        return self.gold_frames == self.predicted_frames
+
+    @property
+    def entity_pairs(self) -> list[tuple[Node, Node]]:
+        """The gold and the predicted entity, wherever they agree in type and span."""
+        found = {span_of(entity): entity for entity in self.predicted_entities}
+        return [
+            (gold, found[span_of(gold)]) for gold in self.gold_entities if span_of(gold) in found
+        ]
+
+
+def compare_all(gold: Sequence[Example], parses: Sequence[Parse]) -> list[Comparison]:
+    return [compare(example, parse) for example, parse in zip(gold, parses, strict=True)]
+
+
+def compare(example: Example, parse: Parse) -> Comparison:
+    """Read the example as the parse's options read their own nodes."""
+    text, options = example.text, parse.options
+    gold_nodes, predicted_nodes, predicted_intent = example.nodes, parse.nodes, parse.intent
+    if options.network == "top":  # the parser does not learn acts
+        gold_nodes = tuple(frames_of(gold_nodes))
+
+    names = intent_parts(example.intent)
+    if len(names) > 1 and set(names) == set(_frame_names(parse.nodes, parse.intent)):
+        predicted_intent = example.intent
+        if len(frames_of(gold_nodes)) == 1:
+            # Flat `a+b` gold does not say where a ends and b starts, so no boundary is wrong.
+            predicted_nodes = Example.flat(text, example.intent, entities_of(parse.nodes)).nodes
+
+    def entities(slots: Iterable[Node]) -> tuple[Node, ...]:
+        return tuple(_trimmed(text, slot) for slot in slots if options.entity_recognition)
+
+    def tree(nodes: tuple[Node, ...]) -> tuple[Node, ...]:
+        separator = options.act_separator
+        return _bare(text, with_acts(nodes, separator) if separator else nodes)
+
+    return Comparison(
+        example,
+        parse,
+        gold_intent=_named(example.intent),
+        predicted_intent=_named(predicted_intent),
+        gold_entities=entities(entities_of(gold_nodes, nested=options.nested_entities)),
+        predicted_entities=entities(parse.entities),
+        gold_tree=tree(gold_nodes),
+        predicted_tree=tree(predicted_nodes),
+    )
+
+
+def span_of(node: Node) -> Span:
+    return node.kind, node.label, node.start, node.end
+
+
+def intent_parts(intent: str) -> list[str]:
+    """The intents that `a+b` joins. A name such as `c++` is one intent."""
+    parts = intent.split(MULTI_INTENT_JOINER)
+    return parts if all(parts) else [intent]
+
+
+def is_valid_tree(text: str, nodes: Sequence[Node]) -> bool:
+    """Acts or intents on top, intents and slots in turn below, and spans that nest."""
+
+    def fit(children: Sequence[Node], start: int, end: int) -> bool:
+        return all(left.end <= right.start for left, right in pairwise(children)) and all(
+            start <= node.start < node.end <= end
+            and all(child.kind == _CHILD_KIND[node.kind] for child in node.children)
+            and fit(node.children, node.start, node.end)
+            for node in children
+        )
+
+    return bool(nodes) and all(node.kind != SLOT for node in nodes) and fit(nodes, 0, len(text))
+
+
+def _named(intent: str) -> str | None:
+    return intent if intent and intent != FALLBACK_INTENT else None
+
+
+def _frame_names(nodes: Iterable[Node], intent: str) -> list[str]:
+    labels = [frame.label for frame in frames_of(nodes)] or [intent]
+    return [name for label in labels if _named(label) for name in intent_parts(label)]
+
+
+def _trimmed(text: str, node: Node) -> Node:
+    """Without the white space and invisible characters at its edges."""
+    tokens = tokenize(text[node.start : node.end])
+    if not tokens:
+        return node
+    return replace(node, start=node.start + tokens[0].start, end=node.start + tokens[-1].end)
+
+
+def _bare(text: str, nodes: Iterable[Node]) -> tuple[Node, ...]:
+    return tuple(Node(*span_of(_trimmed(text, node)), _bare(text, node.children)) for node in nodes)
