@@ -1,0 +1,46 @@
+"""What the readers gather from a set of files."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from rasa_toplex.data.corpus import Corpus
+from rasa_toplex.data.rasa_examples import RETRIEVAL_SEPARATOR, build_example, table_entries
+
+
+@dataclass
+class Collection:
+    """A corpus, and the parts of Rasa's files that training does without but `convert` minds."""
+
+    corpus: Corpus = field(default_factory=Corpus)
+    patterns: dict[str, list[str]] = field(default_factory=dict)  # by regex name
+    retrieval_intents: dict[int, str] = field(default_factory=dict)  # example's index -> `faq/x`
+    unread: set[str] = field(default_factory=set)  # such as "responses"
+    _seen: set[tuple[Any, ...]] = field(default_factory=set)
+
+    def add_rasa_example(
+        self, text: str, intent: str, entities: list[Any], metadata: Any, origin: str
+    ) -> None:
+        """Add it unless it is blank or an exact repeat: Rasa trains on neither."""
+        if not text.strip():
+            return
+        given = metadata if isinstance(metadata, dict) else {}
+        if metadata and set(given) != {"tree"}:
+            self.unread.add("metadata other than trees")
+        example = build_example(text, intent, entities, given.get("tree"), origin)
+        key = (example, intent.strip(), repr(metadata or None))
+        if key in self._seen:
+            return
+        self._seen.add(key)
+        if RETRIEVAL_SEPARATOR in intent:
+            self.retrieval_intents[len(self.corpus.examples)] = intent.strip()
+        self.corpus.examples.append(example)
+
+    def add_table(self, name: str, elements: list[Any] | str) -> None:
+        """Add entries to the table of that name, wherever its others came from."""
+        if entries := [*self.corpus.tables.get(name, ()), *table_entries(elements)]:
+            self.corpus.tables[name] = list(dict.fromkeys(entries))
+
+    def add_pattern(self, name: str, pattern: str) -> None:
+        if name not in self.patterns:
+            self.corpus.regex_names.append(name)
+        self.patterns.setdefault(name, []).append(pattern)

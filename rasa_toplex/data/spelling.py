@@ -1,0 +1,29 @@
+"""Finding a file's own words in the text that they spell, white space aside."""
+
+from collections.abc import Iterable
+
+
+def squeezed(text: str) -> str:
+    """The text without its white space."""
+    return "".join(text.split())
+
+
+def choose_text(words: list[str], candidates: Iterable[str]) -> str:
+    """The first candidate that the words spell, or else the words with spaces between."""
+    spelt = squeezed("".join(words))
+    for text in candidates:
+        if squeezed(text) == spelt:
+            return text.strip()
+    return " ".join(" ".join(words).split())
+
+
+def word_spans(words: list[str], text: str) -> list[tuple[int, int]]:
+    """Where each word lies in the text that the words spell. No word may be blank."""
+    visible = [index for index, character in enumerate(text) if not character.isspace()]
+    spans = []
+    first = 0
+    for word in words:
+        stop = first + len(squeezed(word))
+        spans.append((visible[first], visible[stop - 1] + 1))
+        first = stop
+    return spans
