@@ -1,0 +1,78 @@
+"""The key under which spellings are equal: no case, no accents, no spacing around punctuation."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from functools import lru_cache
+
+import regex
+
+from rasa_toplex.data.tokens import _UNSPACED, Token
+
+# Marks that writers leave out at will: accents, the vowel points of Arabic and Hebrew, variation
+# selectors and joiners. All others spell another word, as does the breve of Cyrillic й.
+_OPTIONAL = re.compile(
+    "[\u0300-\u0305\u0307-\u0337\u0339-\u036f\u0591-\u05bd\u05bf\u05c1\u05c2\u05c7"
+    "\u0640\u064b-\u065f\u0670\u00ad\u200c\u200d\ufe00-\ufe0f]|\u0306(?<![иу]\u0306)"
+)
+_PLAIN = {
+    **dict(zip("øłđðħŧı", "olddhti", strict=True)),
+    **{"æ": "ae", "œ": "oe", "þ": "th"},
+    **dict.fromkeys("‘’‚‛‹›ʻʼʹ′׳`", "'"),
+    **dict.fromkeys('"“”„‟«»「」『』〝〞ʺ״', "''"),  # as ″ decomposes, and as inches are typed
+    **dict.fromkeys("‐‒–—―−", "-"),
+}
+_ORNATE = re.compile(f"[{''.join(_PLAIN)}]")
+_INVISIBLE = regex.compile(r"[\p{Cc}\p{Cf}\p{Cs}\s]")
+_LETTER = rf"[[\p{{L}}\p{{M}}]--[{_UNSPACED}\u3099\u309a]]"
+# A space counts only where it parts two words or two numbers: "I ran" is not "Iran".
+_IDLE_SPACE = regex.compile(rf" (?!(?<={_LETTER} ){_LETTER}|(?<=\d )\d)", regex.VERSION1)
+
+
+def fold(text: str) -> str:
+    """The key of a text. It is empty if the text has nothing visible."""
+    return fold_all([text])[0]
+
+
+def fold_all(texts: Sequence[str]) -> list[str]:
+    """The keys of many texts, at a fraction of the cost of folding each."""
+    if not texts:
+        return []
+    joined = "\n".join(
+        [text if text.isascii() and text.isprintable() else _letters(text) for text in texts]
+    )
+    joined = _ORNATE.sub(lambda found: _PLAIN[found[0]], joined.lower())
+    while "  " in joined:
+        joined = joined.replace("  ", " ")
+    return _IDLE_SPACE.sub("", joined, concurrent=False).split("\n")
+
+
+def fold_tokens(tokens: Sequence[Token]) -> tuple[str, list[int], list[int]]:
+    """The key of a message, and where each token starts and ends in it."""
+    key, starts, ends = "", [], []
+    previous_end = 0
+    for text, start, end in tokens:
+        folded = _fold_token(text)
+        if start > previous_end and _space_counts(key[-1:], folded[:1]):
+            key += " "
+        starts.append(len(key))
+        key += folded
+        ends.append(len(key))
+        if folded:
+            previous_end = end
+    return key, starts, ends
+
+
+def _letters(text: str) -> str:
+    # ´ is typed as an apostrophe, but decomposes into a space and an accent.
+    text = unicodedata.normalize("NFKD", text.replace("´", "'"))
+    text = _OPTIONAL.sub("", text.casefold())
+    return text if text.isprintable() else _INVISIBLE.sub(" ", text, concurrent=False)
+
+
+_fold_token = lru_cache(maxsize=8192)(fold)
+
+
+@lru_cache(maxsize=4096)
+def _space_counts(before: str, after: str) -> bool:
+    return not _IDLE_SPACE.search(f"{before} {after}")

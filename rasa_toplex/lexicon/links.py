@@ -1,0 +1,84 @@
+"""Which entity types a table serves."""
+
+import re
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass
+
+from rasa_toplex.errors import OptionError, nearest_hint
+from rasa_toplex.lexicon.entries import ANY_ENTITY, Tables, chunks_of
+from rasa_toplex.lexicon.folding import fold
+from rasa_toplex.lexicon.index import Index, keys_of
+from rasa_toplex.lexicon.view import Layer
+
+# The share of an entity's annotated values, or of a smaller table, that the two must have in
+# common. A table whose name already says what it holds needs more to serve a second type.
+_OVERLAP, _OVERLAP_BESIDE_A_NAME = 0.5, 0.8
+
+
+@dataclass(frozen=True)
+class Links:
+    entities: tuple[str, ...]  # those that the model has
+    learnt: Mapping[str, tuple[str, ...]]  # for the tables that training saw or was told of
+
+    def served_by(self, table: str) -> tuple[str, ...]:
+        if table in self.learnt:
+            return self.learnt[table]
+        if table in self.entities:
+            return (table,)
+        forms = _singulars(table)
+        return tuple(entity for entity in self.entities if forms & _singulars(entity))
+
+    def layer(self, index: Index) -> Layer:
+        return Layer(index, {table: self.served_by(table) for table in index.counts})
+
+    def unserved(self, tables: Iterable[str]) -> list[str]:
+        return sorted(name for name in tables if name != ANY_ENTITY and not self.served_by(name))
+
+    def advice(self, table: str) -> str:
+        return (
+            f"the model has no entity type '{table}', so its entries are not used. "
+            f"{nearest_hint(table, self.entities)} The option lexicon_tables links a table to "
+            "entity types of other names."
+        )
+
+
+def learn_links(
+    tables: Tables, annotated: Mapping[str, Collection[str]], stated: Mapping[str, Iterable[str]]
+) -> Links:
+    """Link by the user's word, or else by name and by overlap with the annotated values' keys."""
+    by_name = Links(tuple(sorted(annotated)), {})
+    learnt = {}
+    for table, entities in stated.items():
+        for entity in entities:
+            if entity not in annotated:
+                raise OptionError(
+                    f"lexicon_tables links '{table}' to '{entity}', which no example annotates. "
+                    f"{nearest_hint(entity, annotated)}"
+                )
+        learnt[table] = tuple(sorted({*entities, *({table} & annotated.keys())}))
+    all_values = {key for keys in annotated.values() for key in keys}
+    for table in sorted(tables.keys() - stated.keys() - {ANY_ENTITY}):
+        named = by_name.served_by(table)
+        shared = set().union(
+            *(all_values.intersection(keys_of(chunk)) for chunk in chunks_of(tables[table]))
+        )
+        size = tables[table].count("\n")
+        learnt[table] = tuple(
+            entity
+            for entity, keys in sorted(annotated.items())
+            if entity in named or _overlaps(len(shared.intersection(keys)), len(keys), size, named)
+        )
+    return Links(by_name.entities, learnt)
+
+
+def _overlaps(shared: int, values: int, entries: int, named: tuple[str, ...]) -> bool:
+    if named:
+        return shared >= max(2, _OVERLAP_BESIDE_A_NAME * min(values, entries))
+    return shared >= max(1 if values == 1 else 2, _OVERLAP * min(values, entries))
+
+
+def _singulars(name: str) -> set[str]:
+    """What a name may stand for, whatever its case, its separators and an English plural."""
+    word = re.sub(r"[\s_.-]", "", fold(name))
+    endings = (("ies", "y"), ("es", ""), ("s", ""))
+    return {word} | {word.removesuffix(end) + to for end, to in endings if word.endswith(end)}
