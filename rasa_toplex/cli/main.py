@@ -5,6 +5,9 @@ import sys
 
 import typer
 
+from rasa_toplex.cli.convert import convert
+from rasa_toplex.cli.bench import bench
+from rasa_toplex.cli.train import train
 from rasa_toplex.errors import ToplexError
 
 app = typer.Typer(
@@ -13,6 +16,9 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
+app.command()(train)
+app.command()(bench)
+app.command()(convert)
 
 
 def main() -> None:

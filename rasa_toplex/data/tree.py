@@ -66,3 +66,9 @@ def with_acts(nodes: Iterable[Node], separator: str) -> tuple[Node, ...]:
         return replace(node, kind=ACT, label=act, children=(replace(node, label=frame),))
 
     return tuple(split(node) if node.kind == INTENT else node for node in nodes)
+
+
+def shifted(node: Node, distance: int) -> Node:
+    """The node and all below it, moved along the text."""
+    children = tuple(shifted(child, distance) for child in node.children)
+    return replace(node, start=node.start + distance, end=node.end + distance, children=children)

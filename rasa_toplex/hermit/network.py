@@ -1,0 +1,173 @@
+"""HERMIT: three stacked BiLSTM levels, each tagged by a CRF.
+
+Shapes: B rows, T tokens, H hidden units, M matches, L labels.
+"""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from rasa_toplex.hermit.crf import Crf
+from rasa_toplex.hermit.labels import HermitScheme
+from rasa_toplex.hermit.tags import Span, to_tags
+from rasa_toplex.neural.encoder import Encoded
+from rasa_toplex.neural.inputs import padded
+from rasa_toplex.neural.layers import (
+    DROPOUT,
+    IMPOSSIBLE,
+    BiLSTM,
+    LabelScorer,
+    Prototypes,
+    averaging,
+    covers,
+    intent_loss,
+    zeroed,
+)
+from rasa_toplex.neural.marks import Marks
+from rasa_toplex.neural.network import Network, Tensors, Trees, token_mask
+from rasa_toplex.options import Ablation
+
+UPPER_SIZE = 128
+ARGUMENT_SIZE = 256
+ACT_WEIGHT = 0.3
+ARGUMENT_WEIGHT = 1.0
+LEVEL_SCALE = 1.0
+# A span's label scores are summed over its tokens in the CRF, and averaged for the ranking.
+# This is about one over the tokens of a short frame.
+LABEL_SHARE = 0.3
+
+
+class SelfAttention(nn.Module):
+    def __init__(self, size: int) -> None:
+        super().__init__()
+        self.query = nn.Linear(size, size)
+        self.scale = size**-0.5
+
+    def forward(self, states: Tensor, mask: Tensor) -> Tensor:
+        affinity = self.query(states) @ states.transpose(1, 2) * self.scale
+        return states + (affinity + IMPOSSIBLE * (1 - mask[:, None])).softmax(-1) @ states
+
+
+class UpperLevel(nn.Module):
+    """Acts or frames. The level's own scores start at zero, on top of the sentence vector's."""
+
+    def __init__(self, size_in: int, encoder_size: int, labels: int, ablation: Ablation) -> None:
+        super().__init__()
+        self.lstm = BiLSTM(size_in, UPPER_SIZE)
+        self.attention = SelfAttention(UPPER_SIZE) if ablation.self_attention else None
+        self.prototypes = Prototypes(encoder_size, labels)
+        self.labels = zeroed(nn.Linear(UPPER_SIZE, labels))
+        self.edges = nn.Linear(UPPER_SIZE, 3)  # outside, beginning or going on, whatever the label
+        self.crf = Crf(labels, ablation.crf)
+
+    def forward(self, states: Tensor, encoded: Encoded) -> tuple[Tensor, Tensor, Tensor]:
+        """The states for the next level, label scores [B, T, L] and tag scores [B, T, 2L + 1]."""
+        states = self.lstm(states, encoded.lengths)
+        if self.attention is not None:
+            states = self.attention(states, encoded.mask)
+        labels = self.prototypes(encoded.shares) + LEVEL_SCALE * self.labels(states)
+        outside, begin, go_on = self.edges(states).chunk(3, dim=-1)
+        share = LABEL_SHARE * labels.log_softmax(-1)
+        return states, labels, torch.cat([outside, begin + share, go_on + share], dim=-1)
+
+    def loss(
+        self, labels: Tensor, tags: Tensor | None, gold: Sequence[list[Span]], mask: Tensor
+    ) -> Tensor:
+        placed = [(row, *span) for row, spans in enumerate(gold) for span in spans]
+        spans = torch.tensor(placed, dtype=torch.long, device=mask.device).view(-1, 4)
+        pooled = averaging(covers(spans[:, 1:3], mask.shape[1]))[:, None] @ labels[spans[:, 0]]
+        loss = intent_loss(pooled[:, 0], spans[:, 3])
+        return loss if tags is None else loss + _tagging_loss(self.crf, tags, gold, mask)
+
+
+class HermitNetwork(Network):
+    def __init__(self, transformer: Any, scheme: HermitScheme, ablation: Ablation) -> None:
+        super().__init__(transformer, scheme.spans, ablation)
+        self.scheme = scheme
+        self.shortcuts = ablation.shortcuts
+        size = self.encoder.size
+        stacked = UPPER_SIZE + size * ablation.shortcuts
+        self.acts = UpperLevel(size, size, len(scheme.acts), ablation)
+        self.frames = UpperLevel(stacked, size, len(scheme.intents), ablation)
+        self.arguments = BiLSTM(stacked, ARGUMENT_SIZE)
+        self.argument_labels = LabelScorer(ARGUMENT_SIZE + size * ablation.shortcuts, scheme.spans, -3.0)
+        self.argument_begins = LabelScorer(ARGUMENT_SIZE, scheme.spans, 0.0)
+        self.argument_edges = nn.Linear(ARGUMENT_SIZE + size * ablation.shortcuts, 3)
+        self.argument_crf = Crf(len(scheme.spans), ablation.crf)
+
+    def score(self, encoded: Encoded, inputs: Tensors, judge: Marks | None) -> dict[str, Tensor]:
+        def stacked(states: Tensor) -> Tensor:
+            return torch.cat([encoded.tokens, states], dim=-1) if self.shortcuts else states
+
+        scores = {}
+        states, scores["act_labels"], act_tags = self.acts(encoded.tokens, encoded)
+        states, scores["frame_labels"], frame_tags = self.frames(stacked(states), encoded)
+        if self.scheme.segmented:
+            scores.update(act_tags=act_tags, frame_tags=frame_tags)
+        if not self.scheme.spans:
+            return scores
+
+        states = self.arguments(stacked(states), encoded.lengths)
+        states = functional.dropout(states, DROPOUT, self.training)
+        outside, begin, go_on = self.argument_edges(stacked(states)).chunk(3, dim=-1)
+        labels = self.argument_labels(stacked(states)) - outside
+        begin, go_on = labels + begin + self.argument_begins(states), labels + go_on
+        if judge is not None and encoded.placed is not None:
+            cover, first, last = encoded.placed
+            support = (first @ begin + (cover - first) @ go_on) / cover.sum(-1, keepdim=True).clamp(min=1)
+            scores["holds"], bonus = judge.judge(
+                inputs["matches"], inputs["match_features"], encoded.placed, encoded.tokens, support
+            )
+            # A match that holds speaks for its label on its tokens, and against running past them.
+            after = functional.pad(last, (1, 0))[..., :-1]
+            begin = begin + first.transpose(1, 2) @ bonus
+            go_on = go_on + (cover - first - after).transpose(1, 2) @ bonus
+        scores["argument_tags"] = functional.pad(torch.cat([begin, go_on], dim=-1), (1, 0))
+        return scores
+
+    def loss(self, scores: Tensors, inputs: Tensors, trees: Trees) -> Tensor:
+        mask = token_mask(inputs)
+        acts, frames, arguments = zip(*map(self.scheme.levels, trees), strict=True)
+        loss = self.frames.loss(scores["frame_labels"], scores.get("frame_tags"), frames, mask)
+        loss += ACT_WEIGHT * self.acts.loss(scores["act_labels"], scores.get("act_tags"), acts, mask)
+        if self.scheme.spans:
+            tags = scores["argument_tags"]
+            loss += ARGUMENT_WEIGHT * _tagging_loss(self.argument_crf, tags, arguments, mask)
+        return loss
+
+    def start_from(self, sentences: Tensor, trees: Trees) -> None:
+        for index, level in enumerate([self.acts, self.frames]):
+            found = [
+                (row, span.label)
+                for row, tree in enumerate(trees)
+                for span in self.scheme.levels(tree)[index]
+            ]
+            rows, labels = torch.tensor(found, dtype=torch.long, device=sentences.device).view(-1, 2).T
+            level.prototypes.start_from(sentences[rows], labels)
+
+    def served_scores(self) -> list[str]:
+        return ["frame_labels", *self._decoded_levels()]
+
+    def decoder_arrays(self) -> dict[str, np.ndarray]:
+        levels = self._decoded_levels()
+        return {name: crf.transitions.detach().cpu().numpy() for name, crf in levels.items()}
+
+    def _decoded_levels(self) -> dict[str, Crf]:
+        levels = {}
+        if self.scheme.implied_acts is None:
+            levels["act_tags"] = self.acts.crf
+        if self.scheme.segmented:
+            levels["frame_tags"] = self.frames.crf
+        if self.scheme.spans:
+            levels["argument_tags"] = self.argument_crf
+        return levels
+
+
+def _tagging_loss(crf: Crf, emissions: Tensor, gold: Sequence[list[Span]], mask: Tensor) -> Tensor:
+    length, labels = mask.shape[1], emissions.shape[2] // 2
+    tags = torch.from_numpy(padded([to_tags(spans, length, labels) for spans in gold]))
+    return crf.loss(emissions, tags.to(mask.device), mask)

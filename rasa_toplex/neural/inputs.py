@@ -1,0 +1,81 @@
+"""The arrays that a network takes, built the same way for training and for serving."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from rasa_toplex.lexicon.entries import Match
+from rasa_toplex.neural.pieces import Pieces, Vocabulary
+
+MATCH_FEATURES = 7
+
+
+class Message(NamedTuple):
+    """A text as the network reads it."""
+
+    pieces: Pieces
+    matches: Sequence[Match] = ()
+
+
+class InputBuilder:
+    def __init__(self, vocabulary: Vocabulary, entities: Sequence[str]) -> None:
+        self.vocabulary = vocabulary
+        self.entity_ids = {entity: index for index, entity in enumerate(entities)}
+
+    def arrays(self, messages: Sequence[Message]) -> dict[str, np.ndarray]:
+        """A batch padded with zeros. An empty span marks a token or a match as padding."""
+        matches = [
+            [
+                # Listed and annotated values are two signals, each with a mark for every type.
+                (match.first, match.stop, 2 * self.entity_ids[match.entity] + match.listed)
+                for match in message.matches
+            ]
+            or [(0, 0, 0)]
+            for message in messages
+        ]
+        features = [self._describe(message) or [(0.0,) * MATCH_FEATURES] for message in messages]
+        return {
+            "vectors": self.vocabulary.embed(padded([m.pieces.ids for m in messages])),
+            "token_pieces": padded([message.pieces.spans for message in messages]),
+            "token_features": padded([message.pieces.features for message in messages]),
+            "matches": padded(matches),
+            "match_features": padded(features, np.float32),
+        }
+
+    def _describe(self, message: Message) -> list[tuple[float, ...]]:
+        """What tells a name from a chance match on an ordinary word, whatever its type."""
+        ids, spans, _ = message.pieces
+        listed = {(match.first, match.stop) for match in message.matches if match.listed}
+        described = []
+        for match in message.matches:
+            first, stop = match.first, match.stop
+            own_ids = ids[spans[first][0] : spans[stop - 1][1]]
+            # Vocabularies are numbered roughly from the commonest piece to the rarest.
+            rarity = math.log((max(own_ids, default=0) + 1) / len(self.vocabulary))
+            inside_longer = any(a <= first and stop <= b and b - a > stop - first for a, b in listed)
+            described.append(
+                (
+                    max(rarity, -5.0) + 1.5,
+                    float(len(own_ids) > stop - first),
+                    float(stop - first > 1),
+                    float(stop - first > 2),
+                    float(inside_longer),
+                    float(stop - first == len(spans)),
+                    float(match.listed),
+                )
+            )
+        return described  # type: ignore[return-value]
+
+
+def padded(rows: Sequence[Sequence], dtype: type = np.int64) -> np.ndarray:
+    """Stack rows of unequal length, with zeros after the short ones."""
+    if len(rows) == 1:
+        return np.array(rows, dtype)
+    longest = max(rows, key=len)
+    batch = np.zeros((len(rows), *np.shape(longest)), dtype)
+    for index, row in enumerate(rows):
+        if len(row):
+            batch[index, : len(row)] = row
+    return batch

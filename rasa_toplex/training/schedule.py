@@ -1,0 +1,50 @@
+"""How long and how fast to train, chosen from the size of the data."""
+
+import logging
+import math
+from dataclasses import dataclass
+
+from rasa_toplex.options import Options
+
+logger = logging.getLogger(__name__)
+
+# Small sets need many passes and large ones few: about 16 for 400 examples, and 5 for 10,000.
+_EPOCHS_AT_400 = 16
+_EPOCHS_FALL_BY = 0.36
+_MOST_EPOCHS = 40
+_LEAST_EPOCHS = 3
+_LONGER = {"fast": 1.0, "accurate": 1.5}
+_SUSPICIOUS_FACTOR = 3
+ENCODER_RATE = 1e-4
+HEAD_RATE = 2e-3
+MARK_STEPS = 150
+MARK_RATE = 1e-2
+
+
+@dataclass(frozen=True)
+class Schedule:
+    epochs: int
+    batch_size: int
+    encoder_rate: float
+    head_rate: float
+    mark_steps: int  # after the network, for the lexicon's embeddings alone
+    mark_rate: float
+
+
+def choose_schedule(examples: int, options: Options, encoder_size: int, fraction: float) -> Schedule:
+    """`fraction` shortens a finetuning run. Rasa has already applied it to an explicit `epochs`."""
+    usual = _EPOCHS_AT_400 * (400 / examples) ** _EPOCHS_FALL_BY
+    usual = round(min(max(usual, _LEAST_EPOCHS), _MOST_EPOCHS) * _LONGER[options.preset])
+    if options.epochs > _SUSPICIOUS_FACTOR * usual:
+        logger.warning(
+            "`epochs: %d` is far more than the %d that this data needs. If it is left over from "
+            "DIET, delete the line.",
+            options.epochs,
+            usual,
+        )
+    epochs = options.epochs or math.ceil(usual * fraction)
+    batch_size = 16 if examples < 2000 else 32
+    # A wider encoder needs gentler steps.
+    encoder_rate = ENCODER_RATE * (batch_size / 16) ** 0.5 * min(384 / encoder_size, 1) ** 1.5
+    mark_steps = math.ceil(MARK_STEPS * (batch_size / 16) * min(epochs / usual, 1))
+    return Schedule(epochs, batch_size, encoder_rate, HEAD_RATE, mark_steps, MARK_RATE)

@@ -1,0 +1,155 @@
+"""The stages of training: the network, then its lexicon marks, or the paper's classifier."""
+
+import math
+import random
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from rasa_toplex.lexicon.trained import TrainedLexicon
+from rasa_toplex.neural.disambiguator import Disambiguator
+from rasa_toplex.neural.inputs import Message, padded
+from rasa_toplex.neural.markers import MARKER_VARIANTS, marker_arrays
+from rasa_toplex.neural.network import Network
+from rasa_toplex.options import Options
+from rasa_toplex.training.augment import Augmenter
+from rasa_toplex.training.loop import mixed_precision, run_steps
+from rasa_toplex.training.mark_rows import MarkTeacher, TrainingMatcher
+from rasa_toplex.training.rows import Batcher, Row, by_length, in_batches
+from rasa_toplex.training.schedule import Schedule
+
+_ROWS_FOR_PROTOTYPES = 20  # of each intent
+_STEPS_PER_MARK_PASS = 25
+_DISAMBIGUATION_SLIPS = 0.02
+FROZEN = 0
+LAYER_DECAY = 1.0
+HOLDS_WEIGHT = 0.5
+
+
+@dataclass
+class Stages:
+    network: Network
+    rows: Sequence[Row]
+    lexicon: TrainedLexicon
+    batcher: Batcher
+    schedule: Schedule
+    options: Options
+    most_pieces: int
+
+    def __post_init__(self) -> None:
+        self._rng = random.Random(self.options.random_seed)
+        self._vocabulary = self.batcher.builder.vocabulary
+        examples = [row.example for row in self.rows]
+        self._augmenter = Augmenter(examples, self.options.multi_intent, self._rng)
+
+    def start_prototypes(self) -> None:
+        by_intent: dict[tuple[str, ...], list[Row]] = {}
+        for row in self._rng.sample(self.rows, len(self.rows)):
+            by_intent.setdefault(tuple(node.label for node in row.nodes), []).append(row)
+        chosen = [row for rows in by_intent.values() for row in rows[:_ROWS_FOR_PROTOTYPES]]
+        batches = list(by_length(chosen, 64))
+        self.network.eval()
+        with torch.no_grad(), mixed_precision(self.batcher.device):
+            vectors = [self.network.encoder(self.batcher.tensors(b), None).sentence for b in batches]
+        self.network.start_from(torch.cat(vectors), [row.nodes for b in batches for row in b])
+
+    def learn_network(self) -> None:
+        """Our marks play no part here, so a message without a match owes them nothing."""
+        with_marks = self.network.marks is not None and not self.network.judges
+        matcher = TrainingMatcher(self.rows, self.lexicon) if with_marks else None
+
+        def one_pass() -> list[Row]:
+            varied = [(row, self._augmenter.vary(row.example)) for row in self.rows]
+            rows = [row if new is row.example else Row.of(new, self._vocabulary) for row, new in varied]
+            rows += [Row.of(new, self._vocabulary) for new in self._augmenter.several_intents()]
+            return [self._as_in_paper(row, matcher) for row in rows] if matcher else rows
+
+        self.network.train()
+        groups = self._groups(self.network, self.network.encoder.transformer)
+        run_steps("Training", groups, self._batches(self.schedule.epochs, one_pass), self._loss)
+
+    def learn_marks(self) -> None:
+        """With all else frozen, so that a bot that lists nothing loses nothing."""
+        marks = self.network.marks
+        if marks is None or not self.network.judges:
+            return
+        annotated = self.options.ablation.lexicon == "annotated"
+        teacher = MarkTeacher(self.rows, self.lexicon, self._vocabulary, self._augmenter, annotated, self._rng)
+        passes = math.ceil(self.schedule.mark_steps / _STEPS_PER_MARK_PASS)
+        count = math.ceil(self.schedule.mark_steps / passes) * self.schedule.batch_size
+
+        # cuDNN can go backward through an LSTM only in training mode.
+        for module in self.network.modules():
+            module.training = isinstance(module, nn.LSTM)
+        self.network.requires_grad_(False)
+        groups = [{"params": list(marks.requires_grad_(True).parameters()), "lr": self.schedule.mark_rate}]
+        batches = self._batches(passes, lambda: [teacher.row() for _ in range(count)])
+        run_steps("Teaching lexicon matches", groups, batches, self._loss)
+
+    def learn_disambiguator(self, classifier: Disambiguator) -> None:
+        matcher = TrainingMatcher(self.rows, self.lexicon)
+        cases = [
+            row._replace(matches=[match]) for row in self.rows for match in matcher.matches(row, True)
+        ]
+
+        def loss_of(rows: list[Row]) -> Tensor:
+            arrays = marker_arrays(self.batcher.builder, [Message(r.pieces, r.matches) for r in rows])
+            inputs = self.batcher.on_device(arrays, [len(row.pieces.ids) + 2 for row in rows])
+            with mixed_precision(self.batcher.device):
+                holds = classifier(inputs)["holds"]
+            return _holding_loss(holds.float(), rows) / self.schedule.batch_size
+
+        count = min(len(cases), len(self.rows))
+        batches = self._batches(self.schedule.epochs, lambda: self._rng.sample(cases, count))
+        groups = self._groups(classifier.train(), classifier.transformer)
+        run_steps("Training the disambiguator", groups, batches, loss_of)
+
+    def _as_in_paper(self, row: Row, matcher: TrainingMatcher) -> Row:
+        """One signal for all matches; after the classifier, those that it will nearly always keep."""
+        matches = list(dict.fromkeys(m._replace(listed=True) for m in matcher.matches(row, True)))
+        if self.options.ablation.lexicon in MARKER_VARIANTS:
+            true = set(row.true_matches())
+            matches = [m for m in matches if (m in true) != (self._rng.random() < _DISAMBIGUATION_SLIPS)]
+        return row._replace(matches=matches)
+
+    def _batches(self, passes: int, one_pass: Callable[[], Iterable[Row]]) -> Iterator[tuple[float, list[Row]]]:
+        for done in range(passes):
+            rows = [row for row in one_pass() if row.nodes and len(row.pieces.ids) <= self.most_pieces]
+            batches = in_batches(rows, self.schedule.batch_size, self._rng)
+            for step, batch in enumerate(batches, start=1):
+                yield (done + step / len(batches)) / passes, batch
+
+    def _groups(self, whole: nn.Module, transformer: nn.Module) -> list[dict]:
+        pretrained = set(transformer.parameters())
+        new = [parameter for parameter in whole.parameters() if parameter not in pretrained]
+        import re
+        if FROZEN:
+            for n, p in transformer.named_parameters():
+                m = re.search(r"layer\.(\d+)", n)
+                if not m or int(m[1]) < FROZEN: p.requires_grad_(False)
+        return [
+            {"params": list(transformer.parameters()), "lr": self.schedule.encoder_rate},
+            {"params": new, "lr": self.schedule.head_rate},
+        ]
+
+    def _loss(self, rows: list[Row]) -> Tensor:
+        inputs = self.batcher.tensors(rows)
+        with mixed_precision(self.batcher.device):
+            scores = self.network(inputs)
+        scores = {name: score.float() for name, score in scores.items()}
+        loss = self.network.loss(scores, inputs, [row.nodes for row in rows])
+        if "holds" in scores:
+            loss = loss + HOLDS_WEIGHT * _holding_loss(scores["holds"], rows)
+        return loss / self.schedule.batch_size
+
+
+def _holding_loss(log_odds: Tensor, rows: Sequence[Row]) -> Tensor:
+    # 1 for a wrong match and 2 for a right one, which leaves 0 for padding.
+    verdicts = torch.from_numpy(padded([[1 + held for held in row.holding()] for row in rows]))
+    verdicts = verdicts.to(log_odds.device)
+    return functional.binary_cross_entropy_with_logits(
+        log_odds, (verdicts == 2).float(), weight=(verdicts > 0).float(), reduction="sum"
+    )

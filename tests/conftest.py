@@ -1,0 +1,58 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from rasa_toplex.options import read_options
+from tests import toy
+
+os.environ["RASA_TELEMETRY_ENABLED"] = "false"
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+CHECKOUT = Path(__file__).parents[1]
+
+
+@pytest.fixture(scope="session")
+def shared_data():
+    folder = Path(os.environ.get("TOPLEX_DATA", CHECKOUT.parent / "shared" / "data"))
+    if not folder.is_dir():
+        pytest.skip("needs the public data sets: set TOPLEX_DATA to their folder")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def tiny_encoder(tmp_path_factory):
+    return toy.build_encoder(tmp_path_factory.mktemp("encoder"))
+
+
+@pytest.fixture
+def toy_corpus():
+    return toy.corpus()
+
+
+@pytest.fixture(scope="session")
+def train_tiny(tiny_encoder, tmp_path_factory):
+    """Train on the tiny encoder, by default on the toy corpus, and give the model's folder."""
+
+    def run(network, corpus=None, **config):
+        from rasa_toplex.training.train import train
+
+        folder = tmp_path_factory.mktemp(network)
+        options = read_options(network, {"encoder": str(tiny_encoder), **config})
+        train(corpus or toy.corpus(), options, folder)
+        return folder
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def hermit_folder(train_tiny):
+    return train_tiny("hermit")
+
+
+@pytest.fixture(scope="session")
+def top_folder(train_tiny):
+    return train_tiny("top")
