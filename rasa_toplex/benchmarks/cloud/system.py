@@ -83,7 +83,7 @@ class CloudSystem(System):
             client = self._client(folder, self._overwrite, resources)
             try:
                 yield client
-            except (LookupError, TypeError, AttributeError) as error:
+            except (LookupError, TypeError, ValueError, AttributeError) as error:
                 raise BenchmarkError(
                     f"{client.title}: a reply is not in the documented shape "
                     f"({client.api.quote(repr(error))}). Check the endpoint."

@@ -112,8 +112,8 @@ def dialogflow_zip(examples: Sequence[Example]) -> bytes:
     _check_texts("Dialogflow", examples, characters=768, count=100_000)
     _check_count("Dialogflow", "intents", len(by_intent), 2000)
     _check_count("Dialogflow", "entity types", len(values), 250)
-    _check_names("Dialogflow", by_intent, 100, r"[/\\]")  # they become file names
-    _check_names("Dialogflow", values, 30, r"[^A-Za-z0-9_-]")
+    _check_names("Dialogflow", by_intent, 100, r"[/\\]|_usersays_en$")  # they become file names
+    _check_names("Dialogflow", values, 30, r"[^A-Za-z0-9_-]|_entries_en$")
 
     files: dict[str, Any] = {
         "package.json": {"version": "1.0.0"},

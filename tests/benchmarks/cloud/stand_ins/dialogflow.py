@@ -29,7 +29,8 @@ def key_pair():
 
 def read_zip(content):
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
-        return {name: json.loads(archive.read(name)) for name in archive.namelist()}
+        names = [name for name in archive.namelist() if not name.endswith("/")]
+        return {name: json.loads(archive.read(name)) for name in names}
 
 
 class DialogflowStandIn(StandIn):
