@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import zip_longest
+from unicodedata import normalize
 
 from rasa_toplex.data.files import quoted
 from rasa_toplex.data.spelling import squeezed, word_spans
@@ -150,9 +151,11 @@ class Brackets:
             return len(whole), "nothing more"
 
         offset, in_text = rest(text)
+        alike = normalize("NFC", spelt) == normalize("NFC", wanted)
         return (
             f"The tree's words do not spell the text: at character {offset + 1} the text has "
             f"{in_text}, and the tree has {rest(' '.join(self.leaves))[1]}. "
+            f"{'Their accents are in different Unicode forms. ' if alike else ''}"
             "Make them the same, white space aside."
         )
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from rasa_toplex.data.collection import Collection
 from rasa_toplex.data.corpus import MULTI_INTENT_JOINER, Example
 from rasa_toplex.data.files import quoted
+from rasa_toplex.data.losses import Losses
 from rasa_toplex.data.rasa_examples import place_of
 from rasa_toplex.data.spelling import choose_text, word_spans
 from rasa_toplex.data.tree import SLOT, Node
@@ -34,7 +35,7 @@ def looks_like_conll(text: str) -> bool:
 
 
 def add_conll(collection: Collection, text: str, path: Path) -> None:
-    file = str(path)
+    file, losses = str(path), Losses()
     sentence: _Sentence | None = None
     for number, line in enumerate([*text.split("\n"), ""], 1):
         line = line.strip()
@@ -43,10 +44,11 @@ def add_conll(collection: Collection, text: str, path: Path) -> None:
             if not _take_line(sentence, line, f"{file}, line {number}"):
                 continue
         if sentence and sentence.words:
-            collection.corpus.examples.append(_example(sentence))
+            collection.corpus.examples.append(_example(sentence, losses))
             sentence = None
         elif sentence and not sentence.fields.keys() & {"text", "intent"}:
             sentence = None
+    losses.report(path)
 
 
 def _take_line(sentence: _Sentence, line: str, origin: str) -> bool:
@@ -73,7 +75,7 @@ def _take_line(sentence: _Sentence, line: str, origin: str) -> bool:
     return False
 
 
-def _example(sentence: _Sentence) -> Example:
+def _example(sentence: _Sentence, losses: Losses) -> Example:
     words = [word for word in sentence.words if word]
     text = choose_text(words, [sentence.fields.get("text", "")])
     intent = sentence.fields.get("intent", "").replace("#", MULTI_INTENT_JOINER)
@@ -82,6 +84,8 @@ def _example(sentence: _Sentence) -> Example:
             f"{place_of(sentence.origin, text)}: A sentence needs words and an intent. Put the "
             "intent on the line after the last word, or in a line '# intent = name' above them."
         )
+    if sentence.fields.get("text", text) != text:
+        losses.add("A '# text' line that the words do not spell is ignored", sentence.origin)
     return Example.flat(text, intent, _slots(sentence, word_spans(words, text)), sentence.origin)
 
 

@@ -1,6 +1,7 @@
 """Reading and writing files: the one place where bytes become text, and text becomes YAML."""
 
 import os
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,6 +17,7 @@ MAX_ALIASED_CHARACTERS = 10_000_000
 
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _MERGE_KEY = "<<"
+_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
 def read_text(path: Path | str) -> str:
@@ -49,8 +51,9 @@ def write_text(path: Path, text: str) -> None:
 
 def quoted(text: object, width: int = 120) -> str:
     """A user's text as a message shows it: in quotes, on one line, and not too long."""
-    shown = " ".join(str(text).split())
-    return f"'{shown}'" if len(shown) <= width else f"'{shown[:width]}...'"
+    line = " ".join(str(text).split())
+    shown = _CONTROL.sub(lambda found: ascii(found.group())[1:-1], line[:width])
+    return f"'{shown}...'" if len(line) > width else f"'{shown}'"
 
 
 def load_yaml(
@@ -69,7 +72,7 @@ def load_yaml(
         mark = error.problem_mark
         place = f", line {mark.line + 1}, column {mark.column + 1}" if mark else ""
         raise DataError(
-            f"{origin}{place}: this is not valid YAML ({error.problem}). Indent with spaces, "
+            f"{origin}{place}: this is not valid YAML ({error.problem}). Use plain spaces, "
             "and put quotes around a value that starts with a bracket or holds ': '."
         ) from None
     except (yaml.YAMLError, UnicodeError) as error:

@@ -1,4 +1,9 @@
-"""What a format could not hold, said once for each kind of loss."""
+"""What could not be read or written as it was, said once for each kind of loss."""
+
+import logging
+from pathlib import Path
+
+logger = logging.getLogger(__name__)
 
 
 class Losses:
@@ -8,10 +13,7 @@ class Losses:
     def add(self, what: str, place: str = "") -> None:
         self._places.setdefault(what, []).append(place)
 
-    def sentences(self) -> list[str]:
-        return [f"{what}{_where(places)}." for what, places in self._places.items()]
-
-
-def _where(places: list[str]) -> str:
-    more = f", and {len(places) - 1} more" if len(places) > 1 else ""
-    return f" ({places[0]}{more})" if places[0] else ""
+    def report(self, path: Path) -> None:
+        for what, (first, *others) in self._places.items():
+            more = f", and {len(others):,} more" if others else ""
+            logger.warning("%s: %s%s.", path, what, f" ({first}{more})" if first else "")

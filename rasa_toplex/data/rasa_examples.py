@@ -100,7 +100,17 @@ def _slot(text: str, entity: Any, notes: list[str]) -> Node | None:
     role, group, value = (_detail(entity, key) for key in ("role", "group", "value"))
     if value is not None and value.strip() == text[start:end].strip():
         value = None
+    elif value and len(value) == end - start and _lies_near(value, text, start):
+        notes.append(
+            f"The offsets {start}:{end} cover {quoted(text[start:end])}, just beside the value "
+            f"{quoted(value)}. Check them: they count Unicode code points, from 0."
+        )
     return Node(SLOT, label, *trimmed_span(text, start, end), role=role, group=group, value=value)
+
+
+def _lies_near(value: str, text: str, start: int) -> bool:
+    """Tools that count bytes or UTF-16 units give offsets that are off by a few."""
+    return value in text[max(0, start - len(value) + 1) : start + 2 * len(value) - 1]
 
 
 def _offset(entity: dict[str, Any], key: str) -> int:

@@ -1,20 +1,17 @@
 """Reading TOP and TOPv2 tables: a row has a text, a tree, and perhaps other columns."""
 
 import csv
-import logging
 import re
 from pathlib import Path
 
 from rasa_toplex.data.brackets import Brackets
 from rasa_toplex.data.collection import Collection
 from rasa_toplex.data.corpus import Example
-from rasa_toplex.data.files import quoted
+from rasa_toplex.data.losses import Losses
 from rasa_toplex.data.rasa_examples import faults_in
 from rasa_toplex.data.spelling import choose_text
 from rasa_toplex.data.tree import frames_of
 from rasa_toplex.errors import DataError
-
-logger = logging.getLogger(__name__)
 
 _NODE = re.compile(r"(?<!\\)\[(?:IN|SL|DA):", re.IGNORECASE)
 _SEPARATOR = re.compile(r'([,;|]) *"?\[(?:IN|DA):', re.IGNORECASE)
@@ -27,18 +24,16 @@ def looks_like_top(text: str) -> bool:
 
 
 def add_top(collection: Collection, text: str, path: Path) -> None:
+    losses = Losses()
     lines = text.split("\n")
     first = next((index for index, line in enumerate(lines) if _NODE.search(line)), 0)
     separator = _separator(lines[first])
     heading = {line.strip() for line in lines[:first]}
     for number, line in enumerate(lines[:first], 1):
         if line.strip(f' \t"{separator}') and not _HEADER.search(line):
-            logger.warning(
-                "%s, line %d: %s has no tree: taken as a title.", path, number, quoted(line)
-            )
+            losses.add("A line above the first tree is taken as a title", f"line {number}")
 
     file = str(path)
-    unspelt, hollow = [], []
     for number, line in enumerate(lines[first:], first + 1):
         if not line.strip(f' \t"{separator}') or line.strip() in heading:
             continue
@@ -52,11 +47,10 @@ def add_top(collection: Collection, text: str, path: Path) -> None:
                 raise DataError("The tree needs an intent that holds words: [IN:name words ].")
         collection.corpus.examples.append(Example(words, frames_of(nodes)[0].label, nodes, origin))
         if others and words not in others:
-            unspelt.append(number)
+            losses.add("A tree whose words spell no column gives the text itself", f"line {number}")
         if brackets.empty:
-            hollow.append(number)
-    _warn(path, unspelt, "the tree's words spell no column, and are taken as the text")
-    _warn(path, hollow, "a bracket holds no words, and is left out of its tree")
+            losses.add("A bracket that holds no words is left out of its tree", f"line {number}")
+    losses.report(path)
 
 
 def _separator(row: str) -> str:
@@ -78,10 +72,6 @@ def _split_row(line: str, separator: str) -> tuple[list[str], str]:
     for index in reversed(range(len(cells))):
         if _NODE.search(cells[index]):
             return cells[:index] + cells[index + 1 :], cells[index]
-    raise DataError("The row has no tree. Write the text, a tab, and [IN:name the text ].")
-
-
-def _warn(path: Path, lines: list[int], what: str) -> None:
-    if lines:
-        more = f" and {len(lines) - 1} more" if len(lines) > 1 else ""
-        logger.warning("%s, line %d%s: %s.", path, lines[0], more, what)
+    raise DataError(
+        "The row has no tree. Write the text, a tab and [IN:name the text ] on one line."
+    )

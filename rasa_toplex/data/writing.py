@@ -1,6 +1,5 @@
 """Writing a corpus as Rasa YAML or TOP TSV, and converting files to those."""
 
-import logging
 from collections.abc import Callable
 from pathlib import Path
 
@@ -13,8 +12,6 @@ from rasa_toplex.data.top_writing import top_text
 from rasa_toplex.data.yaml_writing import rasa_yaml_text
 from rasa_toplex.errors import DataError
 
-logger = logging.getLogger(__name__)
-
 _Writer = Callable[[Collection, Losses], str]
 _WRITERS: dict[str, _Writer] = {".yml": rasa_yaml_text, ".yaml": rasa_yaml_text, ".tsv": top_text}
 
@@ -23,7 +20,7 @@ def write_corpus(corpus: Corpus, path: Path | str) -> None:
     """Write the format that the suffix names, and log whatever it cannot hold."""
     path, losses = Path(path), Losses()
     write_text(path, _writer(path)(Collection(corpus), losses))
-    _report(path, losses)
+    losses.report(path)
 
 
 def convert(source: Path, target: Path, *, replace: bool = False) -> Corpus:
@@ -40,7 +37,7 @@ def convert(source: Path, target: Path, *, replace: bool = False) -> Corpus:
             f"{target} holds other data. Name a new file, or add --force to replace it."
         )
     write_text(target, text)
-    _report(target, losses)
+    losses.report(target)
     return collection.corpus
 
 
@@ -48,8 +45,3 @@ def _writer(path: Path) -> _Writer:
     if path.suffix.lower() not in _WRITERS:
         raise DataError(f"Cannot write {path}. End its name in .yml for Rasa, or .tsv for TOP.")
     return _WRITERS[path.suffix.lower()]
-
-
-def _report(path: Path, losses: Losses) -> None:
-    for sentence in losses.sentences():
-        logger.warning("%s: %s", path, sentence)

@@ -60,6 +60,7 @@ def test_a_blank_message_has_a_tree(text):
         ("[IN:a [x] ]", None, r"Write \\\[ for a bracket"),
         ("[IN:a x [SL:b ] ]", None, "character 9 .* holds no words"),
         ("[IN:a to Rome ]", "to Roma", "character 4 the text has 'Roma', and the tree has 'Rome'"),
+        ("[IN:a caf\xe9 ]", "cafe\u0301", "different Unicode forms"),
         ("[IN:a to ]", "to Rome", "the tree has nothing more"),
         ("[IN:a to Rome ]", "to", "the text has nothing more"),
     ],

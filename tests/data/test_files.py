@@ -1,7 +1,7 @@
 import pytest
 
 from rasa_toplex.data import files
-from rasa_toplex.data.files import load_yaml, read_text, write_text
+from rasa_toplex.data.files import load_yaml, quoted, read_text, write_text
 from rasa_toplex.errors import DataError
 
 
@@ -29,6 +29,11 @@ def test_a_failed_write_leaves_the_old_file_and_nothing_else(save, tmp_path):
     with pytest.raises(UnicodeError):
         write_text(path, "new \ud800")
     assert [(file.name, file.read_text()) for file in tmp_path.iterdir()] == [("a", "old")]
+
+
+def test_quoted_text_is_one_short_harmless_line():
+    assert quoted("a\n\x1b[2Jb") == r"'a \x1b[2Jb'"
+    assert quoted("abcd", 3) == "'abc...'"
 
 
 def test_scalars_stay_text():

@@ -4,7 +4,7 @@ from rasa_toplex.data.brackets import write_brackets
 from rasa_toplex.data.reading import read_corpus
 from rasa_toplex.errors import DataError
 
-TREE = "[IN:GO \" to [SL:WHO Dad ] 's , now ]"
+TREE = "[IN:GO \"to [SL:WHO Dad ] 's, now ]"
 TEXT = "\"to Dad's, now"
 
 
@@ -37,8 +37,8 @@ def test_top_drops_no_row(read, caplog):
     corpus = read("a.tsv", row * 2 + "don't\t[IN:A do not [SL:B ] ]\n")
     assert [example.text for example in corpus.examples] == ["hi", "hi", "do not"]
     assert shown(corpus)[2][2] == "[IN:A do not ]"
-    assert "line 3: the tree's words spell no column" in caplog.text
-    assert "line 3: a bracket holds no words" in caplog.text
+    assert "spell no column gives the text itself (line 3)" in caplog.text
+    assert "no words is left out of its tree (line 3)" in caplog.text
 
 
 @pytest.mark.parametrize(
@@ -62,13 +62,14 @@ def test_snips_and_mixsnips(read):
     ]
 
 
-def test_xsid_takes_its_text_line_when_the_words_spell_it(read):
+def test_xsid_takes_its_text_line_when_the_words_spell_it(read, caplog):
     rows = "1\t去\tgo/far\tO\n2\t上\tgo/far\tB-city\n3\t\tgo/far\tI-city\n4\t海\tgo/far\tI-city\n\n"
     text = f"# text-en = go\n# text = 去上海\n# intent = go/far\n{rows}# text = other\n{rows}"
     assert shown(read("zh.conll", text)) == [
         ("去上海", "go/far", "[IN:go/far 去 [SL:city 上海 ] ]"),
         ("去 上 海", "go/far", "[IN:go/far 去 [SL:city 上 海 ] ]"),
     ]
+    assert "do not spell is ignored" in caplog.text
 
 
 @pytest.mark.parametrize(

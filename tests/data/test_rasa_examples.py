@@ -61,6 +61,11 @@ def test_an_annotation_on_no_words_is_left_out(start, end, caplog):
     assert "covers no words" in caplog.text
 
 
+def test_offsets_that_just_miss_their_value_are_reported(caplog):
+    build_example("🎉 Oslo now", "go", [{"entity": "city", "start": 3, "end": 7, "value": "Oslo"}])
+    assert "cover 'slo', just beside the value 'Oslo'" in caplog.text
+
+
 def test_json_after_an_annotation_stays_in_the_text_as_in_rasa(caplog):
     example = build('to [Paris](city){"entity": "city"}')
     assert example.text == 'to Paris{"entity": "city"}'

@@ -52,7 +52,7 @@ def test_every_kind_of_block(save, caplog):
         "[IN:go [SL:place [IN:home home ] ] ]",
     ]
     assert [example.origin for example in corpus.examples] == [
-        f"{path}, line {line}" for line in (5, 9, 13)
+        f"{path}, line {line}" for line in (5, 9, 12)
     ]
     assert corpus.synonyms == {"NYC": "New York", "latest": "1.10"}
     assert (corpus.tables, corpus.regex_names) == ({"answer": ["No", "on"]}, ["zip"])

@@ -5,7 +5,8 @@ from rasa_toplex.data.corpus import Example
 from rasa_toplex.data.tree import SLOT, Node, entities_of, frames_of, split_intent, walk, with_acts
 
 TEXT, NODES = read_brackets(
-    "[DA:ask [IN:go to [SL:place [IN:home [SL:who my ] house ] ] ] ] [IN:music_play [SL:kind jazz ] ]"
+    "[DA:ask [IN:go to [SL:place [IN:home [SL:who my ] house ] ] ] ] "
+    "[IN:music_play [SL:kind jazz ] ]"
 )
 
 
