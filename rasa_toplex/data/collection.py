@@ -15,6 +15,7 @@ class Collection:
     patterns: dict[str, list[str]] = field(default_factory=dict)  # by regex name
     retrieval_intents: dict[int, str] = field(default_factory=dict)  # example's index -> `faq/x`
     unread: set[str] = field(default_factory=set)  # such as "responses"
+    _listed: dict[str, set[str]] = field(default_factory=dict)
     _seen: set[tuple[Any, ...]] = field(default_factory=set)
 
     def add_rasa_example(
@@ -37,8 +38,10 @@ class Collection:
 
     def add_table(self, name: str, elements: list[Any] | str) -> None:
         """Add entries to the table of that name, wherever its others came from."""
-        if entries := [*self.corpus.tables.get(name, ()), *table_entries(elements)]:
-            self.corpus.tables[name] = list(dict.fromkeys(entries))
+        listed = self._listed.setdefault(name, set())
+        if new := [entry for entry in table_entries(elements) if entry not in listed]:
+            listed.update(new)
+            self.corpus.tables.setdefault(name, []).extend(new)
 
     def add_pattern(self, name: str, pattern: str) -> None:
         if name not in self.patterns:

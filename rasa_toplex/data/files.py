@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -32,6 +33,8 @@ def read_text(path: Path | str) -> str:
         raise DataError(f"{path}, line {line}: this is not UTF-8 text. Save it as UTF-8.") from None
     except OSError as error:
         raise DataError(f"Cannot read {path}: {error.strerror}.") from None
+    except ValueError:
+        raise DataError(f"{quoted(path)} cannot be a file's name.") from None
 
 
 def write_text(path: Path, text: str) -> None:
@@ -42,6 +45,8 @@ def write_text(path: Path, text: str) -> None:
         target.parent.mkdir(parents=True, exist_ok=True)
         try:
             draft.write_text(text, encoding="utf-8", newline="\n")
+            if target.is_file():
+                shutil.copymode(target, draft)
             draft.replace(target)
         finally:
             draft.unlink(missing_ok=True)

@@ -20,7 +20,13 @@ def looks_like_json_nlu(text: str) -> bool:
 
 
 def add_json(collection: Collection, text: str, path: Path) -> None:
-    data = _load(text, path)
+    try:
+        _add_data(collection, _load(text, path), path)
+    except RecursionError:
+        raise DataError(f"{path} is nested too deeply.") from None
+
+
+def _add_data(collection: Collection, data: dict[str, Any], path: Path) -> None:
     unlabelled = 0
     for origin, item in _items(data, "common_examples", path):
         if not item.get("intent"):
@@ -58,8 +64,8 @@ def _load(text: str, path: Path) -> dict[str, Any]:
             f"{path}, line {error.lineno}, column {error.colno}: "
             f"this is not valid JSON ({error.msg})."
         ) from None
-    except (RecursionError, ValueError):
-        raise DataError(f"{path} is nested too deeply, or holds too long a number.") from None
+    except ValueError:
+        raise DataError(f"{path} holds a number that is too long.") from None
     if not isinstance(document, dict) or not isinstance(document.get(_ROOT), dict):
         raise DataError(f"{path} is not Rasa NLU data: it has no '{_ROOT}' object at its top.")
     return document[_ROOT]

@@ -1,4 +1,5 @@
 import pytest
+import yaml
 
 from rasa_toplex.data import files
 from rasa_toplex.data.files import load_yaml, quoted, read_text, write_text
@@ -19,6 +20,8 @@ def test_another_encoding_is_named_with_its_line(tmp_path):
 def test_an_absent_or_huge_file_is_refused(save, tmp_path, monkeypatch):
     with pytest.raises(DataError, match=r"Cannot read .*absent"):
         read_text(tmp_path / "absent")
+    with pytest.raises(DataError, match="cannot be a file's name"):
+        read_text("a\0.txt")
     monkeypatch.setattr(files, "MAX_FILE_BYTES", 3)
     with pytest.raises(DataError, match="larger than"):
         read_text(save("a", "four"))
@@ -29,6 +32,18 @@ def test_a_failed_write_leaves_the_old_file_and_nothing_else(save, tmp_path):
     with pytest.raises(UnicodeError):
         write_text(path, "new \ud800")
     assert [(file.name, file.read_text()) for file in tmp_path.iterdir()] == [("a", "old")]
+
+
+def test_a_replaced_file_stays_private(save):
+    path = save("a", "old")
+    path.chmod(0o600)
+    write_text(path, "new")
+    assert (path.read_text(), path.stat().st_mode & 0o777) == ("new", 0o600)
+
+
+def test_the_python_loader_gives_the_same(monkeypatch):
+    monkeypatch.setattr(files, "_LOADER", yaml.BaseLoader)
+    assert load_yaml("a: &x [No, 007]\nb: *x", "f") == {"a": ["No", "007"], "b": ["No", "007"]}
 
 
 def test_quoted_text_is_one_short_harmless_line():

@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import pytest
 
@@ -168,3 +169,9 @@ def test_json(read, save, caplog):
 def test_a_json_fault_names_its_place(read, text, message):
     with pytest.raises(DataError, match=message):
         read("a.json", text)
+
+
+def test_the_manuals_example_is_read(read):
+    page = (Path(__file__).parents[2] / "docs/training-data.md").read_text(encoding="utf-8")
+    corpus = read("a.yml", page.split("```yaml\n")[1].split("```")[0])
+    assert [len(example.nodes) for example in corpus.examples] == [1, 2]
