@@ -1,7 +1,9 @@
 """What the runner needs from a system that it compares. A new system is one small subclass."""
 
+import ast
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
+from functools import cache
 from hashlib import sha256
 from pathlib import Path
 from typing import Any
@@ -30,10 +32,16 @@ class System(ABC):
     name: str
     stand_in: bool = False  # the answers are an imitation's, and are never shown as a service's
     remote: bool = False  # the model is on a service, and is cleaned up after every job
+    latency_ms: float | None = None  # set before each yield, if `parse` also waits its turn
+
+    @property
+    def transient(self) -> bool:
+        """Whether the model is gone once the process that trained it ends."""
+        return self.remote
 
     @abstractmethod
     def training_identity(self) -> dict[str, Any]:
-        """JSON data for all that shapes the trained model: settings, versions, `code_digest`."""
+        """JSON data for all that shapes the trained model; a `code_digest` goes under "code"."""
 
     def parsing_identity(self) -> dict[str, Any]:
         """JSON data for whatever else can change the answers of a trained model."""
@@ -65,10 +73,22 @@ class System(ABC):
 
 
 def code_digest(*parts: str) -> str:
-    """A hash of source files and folders, named relative to the package: `data/tokens.py`."""
+    """A hash of source files and folders, named relative to the package: `data/tokens.py`.
+
+    Comments, docstrings and layout change no answer, so they do not count.
+    """
     package = Path(rasa_toplex.__file__).parent
     digest = sha256()
     for part in map(package.joinpath, parts):
         for file in sorted(part.rglob("*.py")) if part.is_dir() else [part]:
-            digest.update(file.read_bytes())
+            digest.update(_bare_code(file.read_bytes()))
     return digest.hexdigest()[:16]
+
+
+@cache
+def _bare_code(source: bytes) -> bytes:
+    module = ast.parse(source)
+    for node in ast.walk(module):
+        if isinstance(node, ast.Module | ast.ClassDef | ast.FunctionDef):
+            node.body = node.body[1:] if ast.get_docstring(node) else node.body
+    return ast.dump(module).encode()

@@ -5,8 +5,11 @@ import sys
 
 import typer
 
-from rasa_toplex.cli.convert import convert
 from rasa_toplex.cli.bench import bench
+from rasa_toplex.cli.convert import convert
+from rasa_toplex.cli.parse import parse
+from rasa_toplex.cli.serve import serve
+from rasa_toplex.cli.lexicon import lexicon
 from rasa_toplex.cli.train import train
 from rasa_toplex.errors import ToplexError
 
@@ -17,8 +20,11 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 app.command()(train)
+app.command()(parse)
+app.command()(serve)
 app.command()(bench)
 app.command()(convert)
+app.add_typer(lexicon, name="lexicon")
 
 
 def main() -> None:

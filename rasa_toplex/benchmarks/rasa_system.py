@@ -1,0 +1,186 @@
+"""Any Rasa pipeline as a system to compare, with the two that are built in."""
+
+import asyncio
+import json
+import logging
+import os
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from importlib.metadata import distributions
+from importlib.util import find_spec
+from itertools import pairwise
+from pathlib import Path
+from statistics import fmean
+from typing import Any
+from unittest.mock import patch
+
+import yaml
+
+from rasa_toplex.benchmarks.system import BenchmarkError, System, code_digest
+from rasa_toplex.benchmarks.toplex_system import training_code
+from rasa_toplex.data.corpus import Corpus, Example
+from rasa_toplex.data.files import load_yaml, read_text
+from rasa_toplex.data.tree import SLOT, Node
+from rasa_toplex.data.writing import write_corpus
+from rasa_toplex.options import COMPONENT_NAMES
+from rasa_toplex.runtime.result import FALLBACK_INTENT, Parse, Ranked
+
+DIET_EPOCHS = 100
+ARCHIVE = "model.tar.gz"
+
+_COUNT_VECTORS = [
+    {"name": "CountVectorsFeaturizer"},
+    {"name": "CountVectorsFeaturizer", "analyzer": "char_wb", "min_ngram": 1, "max_ngram": 4},
+]
+
+
+def diet_config(language: str, epochs: int = DIET_EPOCHS) -> dict[str, Any]:
+    """The part of Rasa's default pipeline that finds intents and entities."""
+    featurizers = [{"name": "RegexFeaturizer"}, {"name": "LexicalSyntacticFeaturizer"}]
+    diet = {"name": "DIETClassifier", "epochs": epochs, "constrain_similarities": True}
+    return _config(language, [*featurizers, *_COUNT_VECTORS, {**diet, "random_seed": 42}])
+
+
+def light_config(language: str) -> dict[str, Any]:
+    learners = [{"name": "LogisticRegressionClassifier"}, {"name": "CRFEntityExtractor"}]
+    return _config(language, [*_COUNT_VECTORS, *learners])
+
+
+def _config(language: str, components: list[Any]) -> dict[str, Any]:
+    tokenizer = "JiebaTokenizer" if language == "zh" else "WhitespaceTokenizer"
+    return {"language": language, "pipeline": [{"name": tokenizer}, *components]}
+
+
+def regexes_in(paths: Sequence[Path]) -> list[Mapping[str, Any]]:
+    """The regex items of NLU YAML files, which DIET's pipeline would have as features."""
+    files = [
+        file
+        for path in paths
+        for file in (sorted(path.rglob("*")) if path.is_dir() else [path])
+        if file.suffix in (".yml", ".yaml")
+    ]
+    documents = (load_yaml(read_text(file), str(file)) for file in files)
+    sections = (document.get("nlu") for document in documents if isinstance(document, dict))
+    items = (item for section in sections if isinstance(section, list) for item in section)
+    return json.loads(json.dumps([i for i in items if isinstance(i, dict) and "regex" in i]))
+
+
+@dataclass
+class Rasa(System):
+    name: str
+    config: Mapping[str, Any]
+    regexes: Sequence[Mapping[str, Any]] = ()  # items of NLU YAML: a Corpus has no patterns
+    projected_epochs: int | None = None  # also work out what this many of DIET's would take
+
+    def training_identity(self) -> dict[str, Any]:
+        ours = [training_code(network) for network in self._our_networks()]
+        return {
+            "config": self.config,
+            "regexes": self.regexes,
+            "projected_epochs": self.projected_epochs,
+            "rasa": _rasa_version(),
+            "code": ours,
+        }
+
+    def parsing_identity(self) -> dict[str, Any]:
+        parts = ("components.py", "runtime", "lexicon") if self._our_networks() else ()
+        return {"code": code_digest("benchmarks/rasa_system.py", *parts)}
+
+    def check(self) -> None:
+        if not find_spec("rasa"):
+            raise BenchmarkError(f"'{self.name}' needs Rasa: pip install 'rasa-toplex[rasa]'.")
+        if "JiebaTokenizer" in repr(self.config) and not find_spec("jieba"):
+            raise BenchmarkError("Rasa needs jieba for Chinese: pip install 'rasa-toplex[bench]'.")
+
+    def train(self, corpus: Corpus, folder: Path) -> dict[str, Any]:
+        _quieten()
+        from rasa.model_training import train_nlu
+        from rasa.shared.exceptions import RasaException
+
+        data, config = folder / "data", folder / "config.yml"
+        data.mkdir()
+        write_corpus(corpus, data / "nlu.yml")
+        if self.regexes:
+            regexes = yaml.safe_dump({"version": "3.1", "nlu": list(self.regexes)})
+            (data / "regexes.yml").write_text(regexes)
+        config.write_text(json.dumps({"recipe": "default.v1", **self.config}, default=str))
+        try:
+            with _epoch_clock() as epoch_ends:
+                train_nlu(str(config), str(data), str(folder), fixed_model_name=ARCHIVE)
+        except RasaException as error:
+            raise BenchmarkError(f"Rasa cannot train '{self.name}': {error}") from None
+        facts = {"size_mb": (folder / ARCHIVE).stat().st_size / 2**20}
+        if self.projected_epochs:
+            # The first epoch also builds TensorFlow's graph, which is a fixed cost.
+            each = fmean(b - a for a, b in pairwise(epoch_ends))
+            facts.update(epoch_seconds=each, epochs=len(epoch_ends))
+            facts["untimed_seconds"] = each * (self.projected_epochs - len(epoch_ends))
+        return facts
+
+    def parse(self, texts: Sequence[str], folder: Path) -> Iterator[Parse]:
+        agent = load_agent(folder)
+        with closing(asyncio.new_event_loop()) as loop:
+            for text in texts:
+                yield _as_parse(text, loop.run_until_complete(agent.parse_message(text)))
+
+    def _our_networks(self) -> list[str]:
+        return [network for network, name in COMPONENT_NAMES.items() if name in repr(self.config)]
+
+
+def load_agent(folder: Path) -> Any:
+    _quieten()
+    from rasa.core.agent import Agent
+
+    return Agent.load(str(folder / ARCHIVE))
+
+
+def rasa_environment() -> dict[str, str]:
+    """No telemetry, no cache to flatter a training time, and OMP_NUM_THREADS for TensorFlow."""
+    threads = os.environ.get("OMP_NUM_THREADS")
+    limits = ("TF_NUM_INTRAOP_THREADS", "TF_NUM_INTEROP_THREADS")
+    return {
+        "RASA_TELEMETRY_ENABLED": "false",
+        "RASA_MAX_CACHE_SIZE": "0",
+        "TF_CPP_MIN_LOG_LEVEL": "3",
+        **(dict.fromkeys(limits, threads) if threads else {}),
+    }
+
+
+def _quieten() -> None:
+    import structlog
+
+    os.environ.update(rasa_environment())
+    logging.captureWarnings(True)  # a filter would not do: Rasa's imports set their own
+    logging.getLogger("py.warnings").setLevel(logging.ERROR)
+    # Unconfigured, Rasa prints a debug line for every parse, and that would be timed too.
+    structlog.configure(wrapper_class=structlog.make_filtering_bound_logger(logging.WARNING))
+
+
+def _rasa_version() -> list[str]:
+    """Rasa Pro installs under the same import name."""
+    return [found.version for name in ("rasa", "rasa-pro") for found in distributions(name=name)]
+
+
+@contextmanager
+def _epoch_clock() -> Iterator[list[float]]:
+    """The times at which Keras ends its epochs. Rasa has no hook for this."""
+    from rasa.utils import train_utils
+    from tensorflow.keras.callbacks import LambdaCallback
+
+    ends: list[float] = []
+    clock = LambdaCallback(on_epoch_end=lambda *_: ends.append(time.perf_counter()))
+    usual = train_utils.create_common_callbacks
+    with patch.object(train_utils, usual.__name__, lambda *given: [*usual(*given), clock]):
+        yield ends
+
+
+def _as_parse(text: str, reply: Mapping[str, Any]) -> Parse:
+    intent = reply["intent"].get("name") or FALLBACK_INTENT
+    slots = {  # two extractors may report one entity
+        Node(SLOT, e["entity"], e["start"], e["end"], role=e.get("role"), group=e.get("group"))
+        for e in reply["entities"]
+    }
+    ranked = Ranked(intent, float(reply["intent"].get("confidence") or 0))
+    return Parse(text, (ranked,), Example.flat(text, intent, slots).nodes)

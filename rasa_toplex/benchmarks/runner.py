@@ -1,0 +1,222 @@
+"""Runs an experiment: the same rows for every system, and one scorer for all."""
+
+import logging
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import groupby
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from rasa_toplex.benchmarks import datasets
+from rasa_toplex.benchmarks.datasets import Split
+from rasa_toplex.benchmarks.experiments import Part
+from rasa_toplex.benchmarks.records import Record
+from rasa_toplex.benchmarks.system import BenchmarkError, QuotaSpent, System
+from rasa_toplex.benchmarks.systems import Setup, make_system
+from rasa_toplex.benchmarks.toplex_system import Toplex
+from rasa_toplex.benchmarks.trials import Rows, Trial, all_figures
+from rasa_toplex.benchmarks.workspace import Answers, Request, Workspace, digest
+from rasa_toplex.data.corpus import Corpus
+from rasa_toplex.data.tree import split_intent
+from rasa_toplex.errors import nearest_hint
+from rasa_toplex.evaluation.comparison import compare_all, span_of
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Plan:
+    """What the user asked for. An empty choice means the experiment's own."""
+
+    out: Path
+    systems: Sequence[str] = ()
+    parts: Sequence[str] = ()
+    data: Sequence[str] = ()
+    folds: Sequence[str] = ()
+    setup: Setup = field(default_factory=Setup)
+    own_data: Sequence[Path] = ()
+    variants: bool = False
+    validation: bool = False
+    rows: int | None = None
+    test_rows: int | None = None
+    torch: bool = False
+    keep_models: bool = False
+
+    def title(self, title: str) -> str:
+        """Results on other rows go into a table of their own."""
+        remarks = [
+            *map(str, self.own_data),
+            *([f"{self.rows} training rows"] if self.rows else []),
+            *([f"{self.test_rows} scored rows"] if self.test_rows else []),
+            *(["validation rows"] if self.validation else []),
+        ]
+        return f"{title} ({', '.join(remarks)})" if remarks else title
+
+
+class _Job(NamedTuple):
+    part: Part
+    data: str
+    fold: int | None
+    systems: list[System]
+
+
+def run(parts: Sequence[Part], plan: Plan) -> Iterator[Record]:
+    """Yield each result as it is known. A spent quota stops one system, and is raised last."""
+    jobs = _jobs(parts, plan)
+    for system in {system.name: system for job in jobs for system in job.systems}.values():
+        system.check()
+    spent: dict[str, QuotaSpent] = {}
+    for job in jobs:
+        split = _load(job, plan)
+        trials = [trial for trial in job.part.trials(split) if trial.examples]
+        corpus = datasets.with_rows(split, plan.rows).train
+        for system in job.systems:
+            if system.name in spent:
+                continue
+            logger.info("%s: %s on %s", job.part.title, system.name, _data_name(job))
+            try:
+                yield from _measure(job, system, corpus, trials, plan)
+            except QuotaSpent as error:
+                spent[system.name] = error
+    if spent:
+        raise QuotaSpent(" ".join(map(str, spent.values())))
+
+
+def export(parts: Sequence[Part], plan: Plan) -> Iterator[Path]:
+    """Write the services' upload files."""
+    for job in _jobs(parts, plan):
+        corpus = datasets.with_rows(_load(job, plan), plan.rows).train
+        folder = plan.out / "exports" / _data_name(job)
+        for system in job.systems:
+            if not system.remote:
+                raise BenchmarkError(
+                    f"'{system.name}' uploads nothing. Use --systems dialogflow,luis,clu."
+                )
+            folder.mkdir(parents=True, exist_ok=True)
+            yield system.export(corpus, folder) or folder
+
+
+def check_names(kind: str, chosen: Sequence[str], known: Sequence[str]) -> None:
+    for name in chosen:
+        if name not in known:
+            raise BenchmarkError(f"There is no {kind} '{name}' here. {nearest_hint(name, known)}")
+
+
+def _jobs(parts: Sequence[Part], plan: Plan) -> list[_Job]:
+    check_names("part", plan.parts, [part.name for part in parts])
+    parts = [part for part in parts if not plan.parts or part.name in plan.parts]
+    check_names("data set", plan.data, [data for part in parts for data in part.data])
+    known_folds = [str(fold) for part in parts for fold in part.folds]
+    if unknown := [fold for fold in plan.folds if fold not in known_folds]:
+        folds = ", ".join(known_folds) or "none"
+        raise BenchmarkError(f"There is no fold '{unknown[0]}'. This experiment's folds: {folds}.")
+    jobs = []
+    for part in parts:
+        names = [*(plan.systems or part.systems), *(part.variants if plan.variants else ())]
+        for data in (data for data in part.data if not plan.data or data in plan.data):
+            systems = [make_system(name, data, plan.setup) for name in dict.fromkeys(names)]
+            chosen: list[int | None] = [*(map(int, plan.folds) if plan.folds else part.folds)]
+            jobs += [_Job(part, data, fold, systems) for fold in chosen or [None]]
+    return jobs
+
+
+def _data_name(job: _Job) -> str:
+    return f"{job.data}-{job.fold}" if job.fold else job.data
+
+
+def _load(job: _Job, plan: Plan) -> Split:
+    if plan.own_data:
+        split = datasets.assistant(plan.own_data, plan.validation)
+    else:
+        split = datasets.load(_data_name(job), validation=plan.validation)
+    if not split.test:
+        raise BenchmarkError("No row is left to score: an intent needs two different examples.")
+    return Split(split.train, datasets.sample(split.test, plan.test_rows))
+
+
+def _measure(
+    job: _Job, system: System, corpus: Corpus, trials: list[Trial], plan: Plan
+) -> Iterator[Record]:
+    workspace = Workspace(plan.out, plan.keep_models)
+    leading: dict[tuple[str, str], float] = {}  # (system, trial) -> its first column
+    for tables, same_training in groupby(trials, lambda trial: trial.tables):
+        asked = [(s, trial) for trial in same_training for s in _takers(system, trial, plan)]
+        if not asked:
+            continue
+        extended = replace(corpus, tables={**corpus.tables, **{k: [*v] for k, v in tables.items()}})
+        requests = [Request(s, [example.text for example in t.examples]) for s, t in asked]
+        for (taker, trial), answers in zip(
+            asked, workspace.predict(extended, requests), strict=True
+        ):
+            record = _record(job, taker, trial, answers, plan)
+            now = leading[taker.name, trial.name] = record.figures.get(job.part.columns[0], 0.0)
+            if trial.against is not None:
+                before = leading[taker.name, trial.against]
+                record.figures["change"] = now - before
+                if before < 100:
+                    record.figures["errors_removed"] = 100 * (now - before) / (100 - before)
+            position = 100 * job.part.data.index(job.data) + trials.index(trial)
+            yield replace(record, position=position)
+
+
+def _takers(system: System, trial: Trial, plan: Plan) -> list[System]:
+    """The system as it takes the trial. Only ours take entries after training."""
+    if not isinstance(system, Toplex):
+        return [] if trial.lexicon else [system]
+    exported = replace(system, lexicon=trial.lexicon, watched=trial.watched)
+    if not plan.torch or trial.watched:
+        return [exported]
+    return [exported, replace(exported, name=f"{system.name} (torch)", torch=True)]
+
+
+def _record(job: _Job, system: System, trial: Trial, answers: Answers, plan: Plan) -> Record:
+    rows = compare_all(trial.examples, answers.parses)
+    part, facts = job.part, answers.facts
+    return Record(
+        part.name,
+        plan.title(part.title),
+        part.note,
+        part.columns,
+        system.name,
+        {**costs(facts), **trial.judge(rows)},
+        case=": ".join(filter(None, [job.data if len(part.data) > 1 else "", trial.name])),
+        fold=job.fold,
+        stand_in=system.stand_in,
+        identity=digest({**system.training_identity(), "code": facts["code"]}),
+        facts={**facts, "rows": len(rows)},
+        scenarios=_scenarios(rows) if part.name == "nlubm" else {},
+        errors=_errors(rows) if trial.judge is all_figures and not trial.name else {},
+    )
+
+
+def costs(facts: dict[str, Any]) -> dict[str, float]:
+    """The figures among a training's facts. Epochs that were left out are added as projected."""
+    figures = {k: v for k, v in facts.items() if k.endswith(("_seconds", "_mb", "_ms"))}
+    if "untimed_seconds" in figures:
+        timed = figures["train_seconds"]
+        figures["fixed_seconds"] = timed - facts["epochs"] * figures["epoch_seconds"]
+        figures["projected_seconds"] = timed + figures.pop("untimed_seconds")
+    return figures
+
+
+def _scenarios(rows: Rows) -> dict[str, dict[str, float]]:
+    by_scenario = defaultdict(list)
+    for row in rows:
+        by_scenario[split_intent(row.example.intent, "_")[0]].append(row)
+    shown = ("intent_f1", "entity_overlap_f1")
+    return {
+        scenario: {name: value for name, value in all_figures(own).items() if name in shown}
+        for scenario, own in sorted(by_scenario.items())
+    }
+
+
+def _errors(rows: Rows) -> dict[str, int]:
+    errors: Counter[str] = Counter()
+    for row in rows:
+        if not row.intent_right:
+            errors[f"{row.gold_intent} taken for {row.predicted_intent or 'no intent'}"] += 1
+        gold, found = (set(map(span_of, e)) for e in (row.gold_entities, row.predicted_entities))
+        errors.update(f"entity {span[1]} missed" for span in gold - found)
+        errors.update(f"entity {span[1]} wrongly found" for span in found - gold)
+    return dict(errors.most_common())

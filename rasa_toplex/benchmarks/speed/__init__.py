@@ -1,0 +1,1 @@
+"""Times and memory: of training, of a parse, of a server and of large lexicons."""

@@ -1,0 +1,184 @@
+"""Records gathered into tables: means over folds, errors beside DIET's, and Wilcoxon's test."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from dataclasses import dataclass, field
+from itertools import combinations
+from statistics import fmean, stdev
+from typing import NamedTuple, TypeVar
+from warnings import catch_warnings, simplefilter
+
+from scipy.stats import wilcoxon
+
+from rasa_toplex.benchmarks.experiments import EXPERIMENTS
+from rasa_toplex.benchmarks.published import PUBLISHED
+from rasa_toplex.benchmarks.records import Record
+from rasa_toplex.benchmarks.systems import DIET, OURS
+
+K = TypeVar("K", bound=Hashable)
+
+FEWEST_FOLDS_TO_TEST = 5
+POOLED = "pooled"
+_ERRORS = {"intent_errors": "intent_accuracy", "entity_errors": "entity_f1"}
+_PART_ORDER = [part.name for parts in EXPERIMENTS.values() for part in parts]
+
+
+class Figure(NamedTuple):
+    mean: float
+    deviation: float | None = None
+
+
+@dataclass
+class Row:
+    system: str
+    case: str
+    figures: dict[str, Figure]
+    source: str = ""  # of a published row; a measured one has none
+    records: Sequence[Record] = ()
+
+    @property
+    def folds(self) -> list[int]:
+        return [record.fold for record in self.records if record.fold]
+
+    @property
+    def errors(self) -> Counter[str]:
+        return sum((Counter(record.errors) for record in self.records), Counter())
+
+
+class Significance(NamedTuple):
+    first: str
+    second: str
+    figure: str
+    folds: int
+    difference: float  # the first's mean less the second's
+    p_value: float
+
+
+@dataclass
+class Table:
+    part: str
+    title: str
+    note: str
+    columns: list[str]
+    measured: list[Row]
+    published: list[Row]
+    tests: list[Significance]
+    warnings: list[str] = field(default_factory=list)
+
+    @property
+    def rows(self) -> list[Row]:
+        return self.measured + self.published
+
+    @property
+    def scores(self) -> list[str]:
+        """The columns that are percentages of right answers."""
+        return [name for name in self.columns if is_score(name)]
+
+
+def is_score(name: str) -> bool:
+    return name.endswith(("_f1", "_accuracy", "_recall", "exact_match"))
+
+
+def summarise(records: Iterable[Record]) -> list[Table]:
+    def order(table: Table) -> tuple[int, str]:
+        return [*_PART_ORDER, table.part].index(table.part), table.title
+
+    return sorted(map(_table, _grouped(records, lambda record: record.table)), key=order)
+
+
+def _table(records: list[Record]) -> Table:
+    first = records[0]
+    records = sorted(records, key=lambda r: (r.position, _rank(r.system), r.system, r.fold or 0))
+    rows = [_row(own) for own in _grouped(records, lambda r: (r.case, r.system, r.stand_in))]
+    if "intent_errors" in first.columns:
+        rows += _pooled(rows)
+        _add_relative_errors(rows)
+    published = [
+        Row(name, case, {key: Figure(*value) for key, value in figures.items()}, source)
+        for name, source, figures, case in PUBLISHED.get(first.part, [])
+    ]
+    wanted = [*first.columns, "projected_seconds"]
+    columns = [name for name in dict.fromkeys(wanted) if any(name in row.figures for row in rows)]
+    tests = _significance(rows, [name for name in columns if is_score(name)])
+    return Table(
+        first.part, first.table, first.note, columns, rows, published, tests, _warnings(rows)
+    )
+
+
+def _rank(system: str) -> int:
+    return [*OURS, name := system.split()[0]].index(name)
+
+
+def _grouped(records: Iterable[Record], key: Callable[[Record], K]) -> list[list[Record]]:
+    groups: dict[K, list[Record]] = defaultdict(list)
+    for record in records:
+        groups[key(record)].append(record)
+    return list(groups.values())
+
+
+def _row(records: list[Record]) -> Row:
+    values = defaultdict(list)
+    for record in records:
+        for name, value in record.figures.items():
+            values[name].append(value)
+    figures = {name: Figure(fmean(v), stdev(v) if v[1:] else None) for name, v in values.items()}
+    system = records[0].system
+    if records[0].stand_in and "stand-in" not in system:
+        system += " (stand-in)"
+    return Row(system, records[0].case, figures, records=records)
+
+
+def _pooled(rows: list[Row]) -> list[Row]:
+    """The mean over the data sets, for each system that has met all of them."""
+    cases = {row.case for row in rows}
+    pooled = []
+    for system in dict.fromkeys(row.system for row in rows):
+        own = [row.figures for row in rows if row.system == system]
+        if len(own) == len(cases) > 1:
+            shared = [name for name in own[0] if all(name in figures for figures in own)]
+            means = {name: Figure(fmean(figures[name].mean for figures in own)) for name in shared}
+            pooled.append(Row(system, f"{POOLED} over {len(cases)} sets", means))
+    return pooled
+
+
+def _add_relative_errors(rows: list[Row]) -> None:
+    diet = {row.case: row.figures for row in rows if row.system == DIET}
+    for row in rows:
+        for name, score in _ERRORS.items():
+            theirs, ours = diet.get(row.case, {}).get(score), row.figures.get(score)
+            if theirs and ours and theirs.mean < 100:
+                row.figures[name] = Figure(100 * (100 - ours.mean) / (100 - theirs.mean))
+
+
+def _significance(rows: list[Row], scores: list[str]) -> list[Significance]:
+    """Wilcoxon's two-sided signed-rank test of the first row against each other one."""
+    tests = []
+    for first, second in (pair for pair in combinations(rows, 2) if pair[0] is rows[0]):
+        theirs = {record.fold: record.figures for record in second.records}
+        pairs = [(r.figures, theirs[r.fold]) for r in first.records if r.fold in theirs]
+        for score in scores:
+            gaps = [a[score] - b[score] for a, b in pairs if score in a and score in b]
+            if len(gaps) >= FEWEST_FOLDS_TO_TEST:
+                with catch_warnings():
+                    simplefilter("ignore")  # that ties among so few folds make p approximate
+                    p_value = float(wilcoxon(gaps).pvalue) if any(gaps) else 1.0
+                names = first.system, second.system
+                tests.append(Significance(*names, score, len(gaps), fmean(gaps), p_value))
+    return tests
+
+
+def _warnings(rows: list[Row]) -> list[str]:
+    warnings = []
+    for row in rows:
+        if any(record.stand_in for record in row.records):
+            warnings.append(f"{row.system} is an imitation: its scores say nothing of the service.")
+        if len({record.identity for record in row.records}) > 1:
+            warnings.append(f"The folds of {row.system} come from different versions of its code.")
+        if "projected_seconds" in row.figures:
+            warnings.append(
+                f"{row.system} trained for 3 of DIET's 100 epochs, so it tells times and no "
+                "accuracy. Its projected time adds 97 epochs at the mean of the second and third."
+            )
+    if len({tuple(row.folds) for row in rows if row.folds}) > 1:
+        warnings.append("The rows cover different folds. Compare them fold by fold.")
+    return list(dict.fromkeys(warnings))

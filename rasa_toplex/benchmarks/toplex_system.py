@@ -1,0 +1,101 @@
+"""Our own two networks as systems to compare."""
+
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import closing
+from dataclasses import dataclass, field
+from importlib.metadata import version
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING, Any
+
+from rasa_toplex.benchmarks.system import BenchmarkError, System, code_digest
+from rasa_toplex.data.corpus import Corpus
+from rasa_toplex.lexicon.trained import source_fingerprint
+from rasa_toplex.options import Options
+from rasa_toplex.runtime.result import Parse
+
+if TYPE_CHECKING:
+    from rasa_toplex.runtime.model import Model
+    from rasa_toplex.training.train import TrainingReport
+
+Lexicon = Mapping[str, Sequence[str]]
+
+_reports: dict[Path, "TrainingReport"] = {}  # of the trainings that this process did
+
+
+@dataclass
+class Toplex(System):
+    name: str
+    options: Options
+    torch: bool = False  # parse with the network as it was before its export
+    lexicon: Lexicon = field(default_factory=dict)
+    watched: bool = False  # the lexicon is written into watched files, not sent with each message
+
+    @property
+    def transient(self) -> bool:
+        return self.torch
+
+    def training_identity(self) -> dict[str, Any]:
+        return {
+            "network": self.options.network,
+            "options": self.options.to_config(),
+            "sources": source_fingerprint(self.options) if self.options.lexicon_sources else None,
+            "versions": [version(name) for name in ("torch", "transformers")],
+            "code": training_code(self.options.network),
+        }
+
+    def parsing_identity(self) -> dict[str, Any]:
+        # Parsing in torch again would mean training again, which a runtime edit is not worth.
+        parts = "runtime", "lexicon", "neural", self.options.network, "data/tokens.py"
+        code = None if self.torch else code_digest(*parts, "data/tree.py")
+        engine = "torch" if self.torch else version("onnxruntime")
+        return {"engine": engine, "lexicon": self.lexicon, "watched": self.watched, "code": code}
+
+    def train(self, corpus: Corpus, folder: Path) -> dict[str, Any]:
+        from rasa_toplex.training.train import train
+
+        report = train(corpus, self.options, folder)
+        _reports[folder] = report
+        size = sum(file.stat().st_size for file in folder.rglob("*") if file.is_file())
+        return {"precision": report.precision, "size_mb": size / 2**20}
+
+    def parse(self, texts: Sequence[str], folder: Path) -> Iterator[Parse]:
+        from rasa_toplex.runtime.model import load
+
+        if self.torch:
+            yield from self._with_messages(_reports[folder].torch_model, texts)
+        elif self.watched:
+            with TemporaryDirectory() as scratch:
+                sources = [*self.options.lexicon_sources, scratch]
+                with closing(load(folder, lexicon_sources=sources)) as model:
+                    write_lexicon(Path(scratch), self.lexicon)
+                    for entity, entries in self.lexicon.items():
+                        wait_until_listed(model, entity, entries[-1])
+                    yield from map(model.parse, texts)
+        else:
+            with closing(load(folder)) as model:
+                yield from self._with_messages(model, texts)
+
+    def _with_messages(self, model: "Model", texts: Sequence[str]) -> Iterator[Parse]:
+        own = {entity: list(entries) for entity, entries in self.lexicon.items()} or None
+        return (model.parse(text, lexicon=own) for text in texts)
+
+
+def training_code(network: str) -> str:
+    writers = "runtime/folder.py", "lexicon/trained.py"  # they decide what a model folder holds
+    return code_digest("training", "neural", network, "data/tokens.py", *writers)
+
+
+def write_lexicon(folder: Path, lexicon: Lexicon) -> None:
+    for entity, entries in lexicon.items():
+        (folder / f"{entity}.txt").write_text("\n".join(entries) + "\n", encoding="utf-8")
+
+
+def wait_until_listed(model: "Model", entity: str, text: str, patience: float = 120) -> None:
+    """Wait for the model's own watching to bring in an entry."""
+    deadline = time.monotonic() + patience
+    while not model.lexicon.view().resolve(entity, text)[1]:
+        if time.monotonic() > deadline:
+            raise BenchmarkError(f"'{text}' was not listed as {entity} after {patience} seconds.")
+        time.sleep(0.01)
