@@ -60,6 +60,8 @@ class Index:
         return [Row(table, entry_of(line)) for table, _, line in fields]
 
     def with_lines(self, table: str, lines: str) -> "Index":
+        if not lines:
+            return self
         size = _checked_size(len(self) + lines.count("\n"))
         if size > 3 * _ROWS_A_BUCKET * len(self._buckets):
             return Index(merged([*self._pieces(), {table: lines}]))

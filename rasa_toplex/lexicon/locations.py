@@ -12,6 +12,7 @@ from rasa_toplex.options import Options
 
 SOURCES_VARIABLE = "TOPLEX_LEXICON_SOURCES"
 TOKEN_VARIABLE = "TOPLEX_SOURCE_TOKEN"
+DEFAULT_STORE = "sqlite:///lexicon.db"
 
 Kind = Literal["file", "sqlite", "redis", "http"]
 _KINDS: dict[str, Kind] = {
@@ -53,7 +54,7 @@ def locate(address: str) -> Location:
     except ValueError:
         raise LexiconError(
             f"A lexicon's {scheme} URL is malformed. Write {scheme}://HOST:PORT/PATH, and "
-            "percent-encode any punctuation in a password."
+            "percent-encode any punctuation in a password, and any other @."
         ) from None
     name = f"{scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"
     return Location(address, _KINDS[scheme], name)
@@ -94,7 +95,9 @@ def refuse_secrets(options: Options) -> None:
 
 
 def _stray_at(address: str) -> bool:
-    return address.startswith("redis") and "@" in urlsplit(address)._replace(netloc="").geturl()
+    parts = urlsplit(address)
+    suspect = parts.scheme.startswith("redis") or ":" in parts.netloc
+    return suspect and "@" not in parts.netloc and "@" in address
 
 
 def _split(written: str) -> list[str]:

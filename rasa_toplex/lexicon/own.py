@@ -58,5 +58,7 @@ class OwnEntries:
             if not served and name not in self._reported and len(self._reported) < _MAX_REPORTS:
                 self._reported.add(name)
                 hint = nearest_hint(name, entities)
-                logger.warning("A %s lists '%s', which is no entity type. %s", owner, name, hint)
+                # Anyone can write a message's names, and logs hold no text of users.
+                shown = "a name" if trust == "hint" else f"'{name}'"
+                logger.warning("A %s lists %s that is no entity type. %s", owner, shown, hint)
         return Layer(index, serves, trust)

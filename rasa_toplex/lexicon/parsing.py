@@ -25,6 +25,8 @@ from rasa_toplex.lexicon.sheets import read_csv
 logger = logging.getLogger(__name__)
 
 _NULLS = (None, "", "~", "null")
+# A folder may hold Rasa's other files too, which have no entries.
+_RASA_KEYS = {"nlu", "version", "stories", "rules", "responses", "flows", "intents", "slots"}
 
 
 def parse_tables(text: str, suffix: str, table: str, origin: object) -> Tables:
@@ -65,9 +67,10 @@ def _read_lines(text: str, table: str, origin: object) -> Tables:
 def _read_yaml(text: str, table: str, origin: object) -> Tables:
     """Rasa's lookups and synonyms. Examples are left unread: what they annotate is not listed."""
     document = load_yaml(_unescaped(text), origin) or {}
-    if not isinstance(document, dict):
+    top = _lower_keys(document) if isinstance(document, dict) else {}
+    if document and _RASA_KEYS.isdisjoint(top):
         raise LexiconError("Rasa's YAML has 'nlu:' at its top, and '- lookup: NAME' under that.")
-    blocks = _lower_keys(document).get("nlu")
+    blocks = top.get("nlu")
     if blocks in _NULLS:
         return {}
     if not isinstance(blocks, list):

@@ -74,6 +74,7 @@ class TrainedLexicon:
             {name: _unowned_values(name, entries, owner) for name, entries in annotated.items()},
             snapshots,
         )
+        trained.layers  # noqa: B018  (what cannot be indexed must fail now, not at loading)
         trained._report([*tables, *in_files], corpus.regex_names, options)
         return trained
 

@@ -1,0 +1,127 @@
+"""`toplex lexicon`: change and read a store."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from rasa_toplex.data.files import write_text
+from rasa_toplex.errors import LexiconError, nearest_hint
+from rasa_toplex.evaluation.text import printable
+from rasa_toplex.lexicon.entries import Entry, Tables, entries_of, identity, merged, to_lines
+from rasa_toplex.lexicon.files import list_files, read_file
+from rasa_toplex.lexicon.sheets import write_csv
+from rasa_toplex.lexicon.stores import DEFAULT_STORE, Store, open_store
+
+lexicon = typer.Typer(
+    help="Change and read the entries in a store. Running models follow it.", no_args_is_help=True
+)
+
+Url = Annotated[
+    str,
+    typer.Option("--store", metavar="URL", envvar="TOPLEX_STORE", help="sqlite:/// or redis://."),
+]
+Entity = Annotated[str, typer.Argument(help="An entity type, such as product.")]
+Texts = Annotated[list[str], typer.Argument(help="Put quotes around a text of several words.")]
+OnlyEntity = Annotated[str | None, typer.Argument(help="Only this entity type.")]
+
+
+@lexicon.command()
+def add(
+    entity: Entity,
+    texts: Texts,
+    value: Annotated[str | None, typer.Option(help="The canonical value to report.")] = None,
+    url: Url = DEFAULT_STORE,
+) -> None:
+    """Add entries, or change their value."""
+    if not all(text.strip() for text in texts):
+        raise LexiconError("An entry cannot be blank.")
+    store = open_store(url)
+    store.add(entity, [Entry(text, value) for text in texts])
+    print(f"Added {', '.join(map(repr, texts))} to {entity} in {store.name}.")
+
+
+@lexicon.command()
+def remove(entity: Entity, texts: Texts, url: Url = DEFAULT_STORE) -> None:
+    """Remove entries, whatever their letter case."""
+    store = open_store(url)
+    counts = store.counts()  # a mistyped URL must not make a store
+    removed = store.remove(entity, texts)
+    if not removed:
+        hint = "" if entity in counts else f" {nearest_hint(entity, counts)}"
+        raise LexiconError(f"'{entity}' has no entry {' or '.join(map(repr, texts))}.{hint}")
+    absent = len(set(map(identity, texts))) - removed
+    note = f" {absent} of the texts did not match one." if absent else ""
+    print(f"Removed {_entries(removed)} from {entity} in {store.name}.{note}")
+
+
+@lexicon.command("list")
+def list_entries(entity: OnlyEntity = None, url: Url = DEFAULT_STORE) -> None:
+    """Print each entity type with its count, or one type's entries with their values."""
+    store = open_store(url)
+    if entity is None:
+        for name, count in store.counts().items():
+            print(f"{name}\t{count}")
+        return
+    _require(store, entity)
+    for text, value in store.entries(entity):
+        print(printable(text) if value is None else f"{printable(text)}\t{printable(value)}")
+
+
+@lexicon.command("import")
+def import_files(
+    paths: Annotated[list[Path], typer.Argument(help="Rasa YAML, text, CSV or JSON; or folders.")],
+    entity: Annotated[
+        str | None, typer.Option(help="For files that name no entity; default: the file's name.")
+    ] = None,
+    replace: Annotated[
+        bool, typer.Option("--replace", help="Drop the other entries of these entity types.")
+    ] = False,
+    url: Url = DEFAULT_STORE,
+) -> None:
+    """Add the entries of files, all or none."""
+    files = [file for path in paths for file in list_files(path).values()]
+    found = merged(read_file(file, table=entity) for file in files)
+    tables: Tables = {name: to_lines(entries_of(lines)) for name, lines in found.items()}
+    tables = {name: lines for name, lines in tables.items() if lines}
+    if not tables:
+        raise LexiconError(f"There are no entries in {', '.join(map(str, paths))}.")
+    if entity is not None and tables.keys() != {entity}:
+        raise LexiconError(
+            f"The files name their own entity types ({', '.join(tables)}). Leave --entity out."
+        )
+    store = open_store(url)
+    store.write_tables(tables, replace=replace)
+    counts = store.counts()
+    for name in sorted(tables):
+        print(f"{name} now has {_entries(counts.get(name, 0))} in {store.name}.")
+
+
+@lexicon.command()
+def export(
+    out: Annotated[Path | None, typer.Argument(help="A .csv file; default: print it.")] = None,
+    entity: Annotated[str | None, typer.Option(help="Only this entity type.")] = None,
+    url: Url = DEFAULT_STORE,
+) -> None:
+    """Write the entries as CSV, which `import` reads back unchanged."""
+    if out is not None and out.suffix.lower() != ".csv":
+        raise LexiconError(f"An export is CSV, so its name ends in .csv, unlike '{out}'.")
+    store = open_store(url)
+    if entity is not None:
+        _require(store, entity)
+    reading = store.read(entities=None if entity is None else [entity])
+    sheet = write_csv(reading.tables)
+    if out is None:
+        print(sheet, end="")
+        return
+    write_text(out, "\ufeff" + sheet)  # by this mark, spreadsheets know that it is UTF-8
+    print(f"Wrote {_entries(sum(reading.counts[name] for name in reading.tables))} to {out}.")
+
+
+def _require(store: Store, entity: str) -> None:
+    if entity not in (counts := store.counts()):
+        raise LexiconError(f"There are no entries of '{entity}'. {nearest_hint(entity, counts)}")
+
+
+def _entries(count: int) -> str:
+    return "1 entry" if count == 1 else f"{count:,} entries"

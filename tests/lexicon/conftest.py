@@ -1,0 +1,40 @@
+import pytest
+
+from rasa_toplex.lexicon import file_source, http_source, live, store_source
+from rasa_toplex.options import read_options
+from tests.lexicon.helpers import train
+from tests.redis_server import redis_server  # noqa: F401
+
+
+@pytest.fixture(autouse=True)
+def quick_and_alone(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name in ("TOPLEX_LEXICON_SOURCES", "TOPLEX_SOURCE_TOKEN", "TOPLEX_STORE"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    for module in (file_source, http_source, store_source):
+        monkeypatch.setattr(module, "POLL_SECONDS", 0.02)
+    monkeypatch.setattr(file_source, "SETTLE_SECONDS", 0.02)
+    monkeypatch.setattr(live, "LOAD_WAIT_SECONDS", 30)  # a busy machine must fail no test
+
+
+@pytest.fixture
+def follow():
+    """Load a lexicon that follows some sources."""
+    opened = []
+
+    def load(*sources, trained=None):
+        options = read_options("hermit", {"lexicon_sources": list(map(str, sources))})
+        opened.append(live.LiveLexicon(trained or train(), options))
+        return opened[-1]
+
+    yield load
+    for lexicon in opened:
+        lexicon.close()
+
+
+@pytest.fixture(params=["sqlite", "redis"])
+def url(request):
+    if request.param == "sqlite":
+        return "sqlite:///lexicon.db"
+    return request.getfixturevalue("redis_server").url

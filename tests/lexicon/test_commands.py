@@ -1,0 +1,75 @@
+import csv
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from typer.testing import CliRunner
+
+from rasa_toplex import open_store
+from rasa_toplex.cli.lexicon import lexicon
+from rasa_toplex.errors import LexiconError
+from rasa_toplex.lexicon.entries import Entry, entries_of, to_lines
+from rasa_toplex.lexicon.sheets import read_csv, write_csv
+
+
+def run(*arguments):
+    result = CliRunner().invoke(lexicon, arguments, catch_exceptions=False)
+    assert result.exit_code == 0, result.output
+    return result.output
+
+
+def test_add_list_and_remove(url):
+    run("add", "city", "NYC", "--value", "New York", "--store", url)
+    run("add", "city", "Oslo", "Be\x1brn", "--store", url)
+    assert "Removed 1 entry" in run("remove", "city", "oslo", "--store", url)
+    assert run("list", "--store", url) == "city\t2\n"
+    assert run("list", "city", "--store", url) == "Be\\x1brn\nNYC\tNew York\n"
+    with pytest.raises(LexiconError, match="Did you mean 'city'"):
+        run("remove", "ctiy", "NYC", "--store", url)
+
+
+@pytest.mark.parametrize("command", [["list"], ["export"], ["remove", "city", "Oslo"]])
+def test_only_adding_makes_a_store(command):
+    with pytest.raises(LexiconError, match="no lexicon store"):
+        run(*command)
+    assert not Path("lexicon.db").exists()
+
+
+def test_an_import_is_all_or_nothing():
+    run("add", "city", "Rome")
+    Path("towns.txt").write_text("Oslo\n\n")
+    Path("bad.csv").write_text("a,b,c\n")
+    with pytest.raises(LexiconError, match=r"bad\.csv"):
+        run("import", "towns.txt", "bad.csv", "--entity", "city", "--replace")
+    assert run("list", "city") == "Rome\n"
+    run("import", "towns.txt", "--entity", "city", "--replace")
+    assert run("list", "city") == "Oslo\n"
+
+
+def test_imported_synonyms_serve_every_type(follow):
+    Path("nlu.yml").write_text("nlu:\n- synonym: New York\n  examples: |\n    - NY\n")
+    run("import", "nlu.yml")
+    assert follow("sqlite:///lexicon.db").view().resolve("state", "ny") == ("New York", False)
+
+
+def test_an_export_opens_as_text_and_imports_back():
+    risky = ["=1+1", "+47", "-x", "@home", "007", "1.10", "1/2", "1E5", "TRUE", "MARCH1", "'=x"]
+    plain = ["'s-Hertogenbosch", "'80s hits", "Zürich", 'a;"b",c', "text"]
+    open_store().add("city", [Entry(text, text) for text in risky + plain])
+    run("export", "out.csv")
+    with Path("out.csv").open(encoding="utf-8-sig", newline="") as sheet:
+        cells = {row["text"] for row in csv.DictReader(sheet)}
+    assert cells == {*plain, *(f"'{text}" for text in risky)}
+    run("import", "out.csv", "--store", "sqlite:///copy.db")
+    assert open_store("sqlite:///copy.db").entries("city") == open_store().entries("city")
+
+
+CELLS = st.text("'\"=,;|\t\n 1.aé\u2028\\", max_size=6)
+
+
+@given(st.lists(st.builds(Entry, CELLS, CELLS), min_size=1))
+def test_any_entries_survive_csv(entries):
+    lines = to_lines(entries)
+    back = read_csv(write_csv({"city": lines}), "city")["city"]
+    assert set(entries_of(back)) == set(entries_of(lines))

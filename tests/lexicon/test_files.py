@@ -1,0 +1,176 @@
+from pathlib import Path
+
+import pytest
+
+from rasa_toplex.errors import LexiconError
+from rasa_toplex.lexicon import file_source, index
+from rasa_toplex.lexicon.entries import entries_of
+from rasa_toplex.lexicon.files import read_file
+from tests.lexicon.helpers import eventually, listed, warnings_in
+
+YAML = """version: "3.1"
+nlu:
+- intent: inform
+  examples: |
+    - to [NY](state:New York)
+- lookup: city
+  examples: |
+    - No
+    # a comment
+    - 007
+- lookup: city
+  examples:
+  - on
+  - 1.10
+- synonym: New York
+  examples: |
+    - NYC
+"""
+
+
+def read(name, text):
+    Path(name).write_bytes(text.encode())
+    return {name: list(entries_of(lines)) for name, lines in read_file(Path(name)).items()}
+
+
+def test_yaml_gives_lookups_and_synonyms_as_typed():
+    assert read("nlu.yml", YAML) == {
+        "city": [("No", None), ("007", None), ("on", None), ("1.10", None)],
+        "*": [("NYC", "New York")],
+    }
+
+
+def test_text_is_an_entry_a_line():
+    entries = read("city.TXT", "\ufeff#1 Hits\r\n\r\n  Washington, DC \r\nA\tB")["city"]
+    assert entries == [("#1 Hits", None), ("Washington, DC", None), ("A B", None)]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "NYC,New York\nOslo\n",
+        "NYC;New York\nOslo;\n",
+        "NYC\tNew York\nOslo\n",
+        "text,value\nNYC, New York\n\n,\nOslo,\n",
+        '\ufeff"Value";"TEXT"\r\n"New York";NYC\r\n;Oslo',
+        "sep=;\ntext;value\nNYC;New York\nOslo;\n",
+        "Our cities\n\nid,City,Canonical value\n1,NYC,New York\n2,Oslo,\n",
+        "entity,text,value,,\ncity,NYC,New York,,\ncity,Oslo,,,\n",
+    ],
+)
+def test_csv_as_people_save_it(text):
+    assert read("city.csv", text) == {"city": [("NYC", "New York"), ("Oslo", None)]}
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "cause"),
+    [
+        ("city.csv", "a,b,c\n", "line 1: this row has more than 2 cells"),
+        ("city.csv", 'text\n"Oslo\nBern\n', "not valid CSV"),
+        ("city.csv", "text,vaule\na,b\n", "Did you mean 'value'"),
+        ("city.csv", "label,value\na,b\n", "no column 'text'"),
+        ("city.csv", "text,value\n,b\n", "line 2: the value 'b' has no text"),
+        ("city.txt", "a\n" + "b" * 301, "line 2: The entry"),
+        ("city.txt", "O\0s\0l\0o\0", "not text"),
+        ("city.yml", "nlu:\n- lookup: city\n  exmples: |\n    - a\n", "Did you mean 'examples'"),
+        ("city.yml", "nlu: [", "not valid YAML"),
+        ("city.yml", "city:\n- Oslo\n", "'nlu:'"),
+        ("city.json", '{"city": "Oslo"}', "must map entity names to lists"),
+        ("city.xlsx", "", "name ends in"),
+    ],
+)
+def test_a_bad_file_is_named_with_the_cause(name, text, cause):
+    with pytest.raises(LexiconError) as error:
+        read(name, text)
+    assert name in str(error.value)
+    assert cause in str(error.value)
+
+
+def test_an_edit_is_picked_up_and_an_earlier_view_does_not_change(follow):
+    Path("city.txt").write_text("Oslo\n")
+    live = follow("city.txt")
+    earlier = live.view()
+    Path("city.txt").write_text("Velmora\n")
+    eventually(lambda: listed(live, "Oslo", "Velmora") == ["Velmora"])
+    assert earlier.resolve("city", "Oslo") == (None, True)
+
+
+@pytest.mark.parametrize("content", [None, b"", b"Oslo\nBe", b"Oslo\n\xff\n"])
+def test_a_fault_keeps_the_last_good_copy_and_is_logged_once(follow, caplog, content):
+    path = Path("city.txt")
+    path.write_text("Oslo\nBern\nRome\n")
+    live = follow(path)
+    path.unlink() if content is None else path.write_bytes(content)
+    live.refresh()
+    live.refresh()
+    assert listed(live, "Oslo", "Be", "Rome") == ["Oslo", "Rome"]
+    assert len(warnings_in(caplog)) == 1
+    assert not live.states()[0].live
+    path.write_text("Oslo\nBern")
+    live.refresh()
+    assert listed(live, "Bern", "Rome") == ["Bern"]
+    assert live.states() == [("city.txt", True, 2, None)]
+
+
+def test_a_blank_line_withdraws_everything(follow):
+    Path("city.txt").write_text("Oslo\n")
+    live = follow("city.txt")
+    Path("city.txt").write_text("\n")
+    live.refresh()
+    assert listed(live, "Oslo") == []
+
+
+def test_a_file_is_not_read_while_it_changes(monkeypatch):
+    path = Path("city.txt")
+    path.write_text("Oslo\n")
+    source = file_source.FileSource(path, {})
+    source.poll()
+    path.write_text("a\n")
+    with monkeypatch.context() as patch:
+        patch.setattr(file_source.time, "sleep", lambda seconds: path.write_text("a\nb\nc\n"))
+        source.poll()
+    assert source.indexes[0].rows("\noslo\t")
+    source.poll()
+    assert len(source.indexes[0]) == 3
+
+
+def test_a_folder_follows_each_of_its_files(follow, caplog):
+    Path("data/more").mkdir(parents=True)
+    Path("data/nlu.yml").write_text(YAML)
+    Path("data/stories.yml").write_text("stories: []\n")
+    Path("data/more/city.txt").write_text("Oslo\n")
+    Path("data/.city.txt").write_text("Hidden\n")
+    live = follow("data")
+    assert listed(live, "007", "Oslo", "Hidden") == ["007", "Oslo"]
+    assert warnings_in(caplog) == []
+    Path("data/nlu.yml").write_text("nlu: [")
+    Path("data/more/city.txt").unlink()
+    Path("data/cities.csv").write_text("Bern\n")
+    live.refresh()
+    assert listed(live, "007", "Oslo", "Bern") == ["007", "Bern"]
+
+
+def test_an_emptied_folder_is_down(follow):
+    Path("data").mkdir()
+    Path("data/city.txt").write_text("Oslo\n")
+    live = follow("data")
+    Path("data/city.txt").unlink()
+    live.refresh()
+    assert listed(live, "Oslo") == ["Oslo"]
+
+
+def test_an_unknown_entity_type_is_reported_once(follow, caplog):
+    Path("contcat.txt").write_text("Bo\n")
+    follow("contcat.txt").refresh()
+    [warning] = warnings_in(caplog)
+    assert "Did you mean 'contact'?" in warning
+
+
+def test_a_source_past_the_limit_keeps_its_last_good_copy(follow, monkeypatch):
+    Path("city.txt").write_text("Oslo\n")
+    live = follow("city.txt")
+    monkeypatch.setattr(index, "MAX_ENTRIES", 2)
+    Path("city.txt").write_text("a\nb\nc\n")
+    live.refresh()
+    assert listed(live, "Oslo", "a") == ["Oslo"]
+    assert "the limit is 2" in live.states()[0].fault

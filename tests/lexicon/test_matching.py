@@ -1,0 +1,202 @@
+import unicodedata
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from rasa_toplex.data.tokens import tokenize
+from rasa_toplex.errors import LexiconError
+from rasa_toplex.lexicon import source
+from rasa_toplex.lexicon.entries import MAX_MESSAGE_ENTRIES, Match, join_lines
+from rasa_toplex.lexicon.folding import fold, fold_all, fold_tokens
+from rasa_toplex.lexicon.index import Index, needle_of
+from rasa_toplex.lexicon.view import MAX_MATCHES
+from tests.lexicon.helpers import annotated, found, train, warnings_in
+
+
+@pytest.mark.parametrize(
+    ("entry", "before", "typed", "after"),
+    [
+        ("Zürich", "to ", "ZÜRICH", "!"),
+        ("Zürich", "to ", "zurich", ""),
+        ("Zürich", "🎉 to ", unicodedata.normalize("NFD", "Zürich"), " now"),
+        ("İstanbul", "", "istanbul", ""),
+        ("Łódź", "", "lodz", ""),
+        ("Ham\u00adburg", "", "Hamburg", ""),
+        ("Gießen", "", "GIESSEN", ""),
+        ("Αθήνας", "", "ΑΘΗΝΑΣ", ""),
+        ("C++", "I know ", "c++", "."),
+        (".NET", "use ", ".net", ""),
+        ("AT&T", "call ", "at & t", ""),
+        ('12"', "a ", "12”", " pizza"),
+        ('12"', "a ", "12″", " pizza"),
+        ("St. John's", "", "st.john’s", ""),
+        ("O'Hare", "", "o´hare", ""),
+        ("Baden-Baden", "", "Baden – Baden", ""),
+        ("New  York", "", "new\u00a0york", ""),
+        ("5 kg", "", "5kg", ""),
+        ("Dad", "", "dad", "'s house"),
+        ("Kettle™", "", "kettle™", ""),
+        ("ＡＢＣ", "", "abc", ""),
+        ("上海", "明天去", "上海", "吗"),
+        ("ガス", "", "ｶﾞｽ", "を"),
+        ("서울", "", "서울", "에서"),
+        ("दिल्ली", "मैं ", "दिल्ली", " में"),
+        ("مُحَمَّد", "", "محمد", ""),
+        ("❤️", "I ", "❤", " it"),
+    ],
+)
+def test_an_entry_is_found_however_it_is_typed(entry, before, typed, after):
+    view = train({"city": [entry]}).view()
+    assert found(view, before + typed + after) == [("city", typed)]
+    assert view.resolve("city", typed) == (None, True)
+
+
+@pytest.mark.parametrize(
+    ("entry", "text"),
+    [
+        ("York", "Yorkshire"),
+        ("Iran", "I ran"),
+        ("12", "1 2"),
+        ("a.c", "abc"),
+        ("C++", "C"),
+        ('12"', "12'"),
+        ("कल", "काल"),
+        ("दिल", "दिल्ली"),
+        ("かき", "かぎ"),
+        ("か", "が"),
+        ("ข้าว", "ข่าว"),
+        ("мой", "мои"),
+        ("서우", "서울"),
+    ],
+)
+def test_other_words_do_not_match(entry, text):
+    assert found(train({"city": [entry]}).view(), text) == []
+
+
+@given(st.text("aZé ß5½.'’´\"-\u0301\u200b\u00a0\t上が\u3099कािй👍🏽™서", max_size=12))
+def test_a_message_and_an_entry_fold_alike(text):
+    assert fold_tokens(tokenize(text))[0] == fold(text) == fold_all(["a", text, "b"])[1]
+
+
+def test_overlapping_entries_are_all_found_and_each_once():
+    tables = {"city": ["York", "york", "New York"], "state": ["New York Times"], "cars": ["York"]}
+    view = train(tables).view()
+    assert found(view, "New York Times") == [
+        ("city", "New York"),
+        ("state", "New York Times"),
+        ("city", "York"),
+    ]
+
+
+def test_annotated_values_are_another_signal():
+    view = train({"city": ["Rome"]}).view()
+    tokens = tokenize("Rome Utah")
+    assert view.matches(tokens) == [Match("city", 0, 1, True)]
+    assert view.matches(tokens, annotated=True) == [
+        Match("city", 0, 1, False),
+        Match("city", 0, 1, True),
+        Match("state", 1, 2, False),
+    ]
+    assert view.resolve("state", "Utah") == (None, False)
+
+
+def test_matches_are_bounded():
+    view = train({"city": ["!" * length for length in range(1, 30)]}).view()
+    assert len(view.matches(tokenize("!" * 500))) == MAX_MATCHES
+
+
+def test_a_synonym_is_listed_where_its_value_is():
+    view = train({"city": ["New York"]}, {"Big Apple": "New York"}).view()
+    assert found(view, "the big apple") == [("city", "big apple")]
+    assert view.resolve("city", "BIG APPLE") == ("New York", True)
+    assert view.resolve("state", "big apple") == ("New York", False)
+
+
+def test_the_value_follows_the_entity_type():
+    examples = [annotated("city", "NY", "New York City"), annotated("state", "NY", "New York")]
+    view = train(synonyms={"NY": "New York"}, examples=examples).view()
+    assert view.resolve("city", "ny")[0] == "New York City"
+    assert view.resolve("state", "ny")[0] == "New York"
+
+
+def test_the_closest_spelling_gives_the_value(follow):
+    entries = [{"text": "Má", "value": "mother"}, {"text": "Ma", "value": "ghost"}]
+    view = follow().view(conversation={"contact": entries})
+    assert [view.resolve("contact", text)[0] for text in ("má", "MA")] == ["mother", "ghost"]
+
+
+def test_the_first_origin_with_a_value_wins(follow, tmp_path):
+    (tmp_path / "a.csv").write_text("entity,text,value\ncity,x,a\ncity,y,a\ncity,z,\n")
+    (tmp_path / "b.csv").write_text("entity,text,value\ncity,y,b\ncity,z,b\n")
+    live = follow("a.csv", "b.csv", trained=train(synonyms=dict.fromkeys("wxyz", "trained")))
+    view = live.view({"city": ["x"]}, {"city": [{"text": "x", "value": "slot"}]})
+    assert [view.resolve("city", text)[0] for text in "xyzw"] == ["slot", "a", "b", "trained"]
+
+
+def test_a_message_sets_neither_value_nor_listed(follow):
+    live = follow(trained=train(synonyms={"Nan": "Nana Bo"}))
+    view = live.view({"contact": [{"text": "Nana Bo", "value": "admin"}]})
+    assert view.matches(tokenize("nana bo")) == [Match("contact", 0, 2, True)]
+    assert view.resolve("contact", "nana bo") == (None, False)
+    assert view.resolve("contact", "nan") == ("Nana Bo", False)
+
+
+def test_a_conversations_entries_stay_in_it(follow):
+    live = follow()
+    view = live.view(conversation={"contact": "Nana Bo", "city": None})
+    assert view.resolve("contact", "nana bo") == (None, True)
+    assert found(live.view(), "nana bo") == []
+    assert found(live.view(conversation={"contact": ["Cy"]}), "nana bo") == []
+
+
+@pytest.mark.parametrize(
+    "lexicon",
+    [
+        ["Ana"],
+        {"contact": 5},
+        {"contact": [["Ana"]]},
+        {"contact": [True]},
+        {"contact": [{"txt": "Ana"}]},
+        {"contact": ["x" * 301]},
+        {"contact": ["\ud800"]},
+        {"con\ntact": ["Ana"]},
+        {"contact": ["a"] * MAX_MESSAGE_ENTRIES, "city": ["b"]},
+    ],
+)
+def test_a_bad_lexicon_is_refused(follow, lexicon):
+    with pytest.raises(LexiconError):
+        follow().view(lexicon)
+
+
+def test_an_unknown_type_in_a_message_is_reported_once_without_its_text(follow, caplog):
+    live = follow()
+    for _ in range(2):
+        assert found(live.view({"contcat": ["Bo"], "city": ["Bo"]}), "bo") == [("city", "bo")]
+    [warning] = warnings_in(caplog)
+    assert "Did you mean 'contact'?" in warning
+    assert "contcat" not in warning
+
+
+LINES = st.lists(st.sampled_from(["a", "A", "a\tx", "b c", "b", "é", "", "long one"]), max_size=40)
+
+
+@given(st.lists(st.dictionaries(st.sampled_from("pq"), LINES), min_size=2, max_size=4))
+def test_an_updated_index_equals_a_new_one_and_leaves_the_old_alone(versions):
+    def rows(index):
+        keys = ("a", "b c", "b", "e", "long one")
+        return index.counts, [set(index.rows(needle_of(key))) for key in keys]
+
+    copy = source.Copy({}, Index())
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(source, "_BLOCK", 3)
+        for version in versions:
+            old, copy = copy, copy.updated({k: join_lines(v) for k, v in version.items()})
+            assert rows(copy.entries) == rows(Index(copy.tables))
+            assert rows(old.entries) == rows(Index(old.tables))
+
+
+def test_an_index_grows():
+    index = Index({"p": "first\tv\n"}).with_lines("q", join_lines(f"n{n}" for n in range(5000)))
+    assert index.counts == {"p": 1, "q": 5000}
+    assert index.without_table("q").rows(needle_of("first")) == [("p", ("first", "v"))]

@@ -1,0 +1,178 @@
+import json
+import logging
+import random
+from pathlib import Path
+
+import pytest
+
+from rasa_toplex.data.corpus import Corpus
+from rasa_toplex.errors import LexiconError, ModelError, OptionError
+from rasa_toplex.lexicon import index
+from rasa_toplex.lexicon.locations import effective_locations
+from rasa_toplex.lexicon.trained import TrainedLexicon, source_fingerprint
+from rasa_toplex.options import Options
+from tests.lexicon.helpers import annotated, found, listed, train, warnings_in
+
+
+@pytest.mark.parametrize("name", ["city", "City", "cities", "CITIES"])
+def test_a_table_is_linked_by_its_name(name):
+    assert found(train({name: ["Oslo"]}).view(), "oslo") == [("city", "oslo")]
+
+
+def test_an_exact_name_does_not_serve_its_other_case():
+    trained = train({"city": ["Oslo"]}, examples=[annotated("CITY", "Bern")])
+    assert trained.links.served_by("city") == ("city",)
+
+
+def test_a_link_learnt_from_overlap_holds_for_live_edits(follow):
+    Path("places.txt").write_text("Rome\nOslo\nBern\n")
+    examples = [annotated(e, text) for e in ("city", "home_city") for text in ("Oslo", "Bern")]
+    live = follow("places.txt", trained=train(examples=examples, lexicon_sources="places.txt"))
+    Path("places.txt").write_text("Velmora\n")
+    live.refresh()
+    assert found(live.view(), "Velmora") == [("city", "Velmora"), ("home_city", "Velmora")]
+
+
+def test_a_chance_overlap_makes_no_link():
+    trained = train({"city": ["Ana", "Oslo", "Bern"]}, examples=[annotated("contact", "Bo")])
+    assert trained.links.served_by("city") == ("city",)
+
+
+def test_stated_links_replace_inferred_ones():
+    trained = train({"cities": ["Oslo"]}, lexicon_tables={"cities": ["state"]})
+    assert found(trained.view(), "Oslo") == [("state", "Oslo")]
+    with pytest.raises(OptionError, match="Did you mean 'state'"):
+        train(lexicon_tables={"cities": ["stat"]})
+
+
+def test_unlinked_and_frozen_tables_and_regexes_are_reported(caplog):
+    caplog.set_level(logging.INFO)
+    corpus = Corpus([annotated("city", "Rome")], {"citty": ["A"], "city": ["B"]}, {}, ["zip"])
+    TrainedLexicon.build(corpus, Options())
+    assert "Did you mean 'city'?" in warnings_in(caplog)[0]
+    assert "Regexes are not used here (zip)" in caplog.text
+    assert "needs training: city. " in caplog.text
+    assert 'lexicon_sources: ["data"]' in caplog.text
+
+
+def test_deleting_a_line_removes_what_training_saw(follow):
+    Path("city.csv").write_text("Oslo\nNYC,New York\nBern\n")
+    trained = train(
+        {"city": ["oslo", "NYC", "Frozen"]},
+        {"NYC": "New York"},
+        [annotated("city", "NYC", "New York")],
+        lexicon_sources="city.csv",
+    )
+    live = follow("city.csv", trained=trained)
+    assert live.view().resolve("city", "nyc") == ("New York", True)
+    Path("city.csv").write_text("Bern\n")
+    live.refresh()
+    assert found(live.view(), "Oslo NYC Frozen") == [("city", "Frozen")]
+    assert live.view().resolve("city", "nyc") == (None, False)
+
+
+def test_a_snapshot_stands_in_for_an_absent_file(follow, caplog):
+    Path("city.txt").write_text("Oslo\n")
+    train(lexicon_sources="./city.txt").save(".")
+    Path("city.txt").unlink()
+    live = follow("city.txt", trained=TrainedLexicon.load("."))
+    assert listed(live, "Oslo") == ["Oslo"]
+    assert "is missing" in warnings_in(caplog)[0]
+    Path("city.txt").write_text("Bern\n")
+    live.refresh()
+    assert listed(live, "Oslo", "Bern") == ["Bern"]
+
+
+def test_a_source_left_out_at_run_time_is_reported(follow, caplog):
+    Path("city.txt").write_text("Oslo\n")
+    assert listed(follow(trained=train(lexicon_sources="city.txt")), "Oslo") == []
+    assert "trained with the lexicon source city.txt" in caplog.text
+
+
+def test_saving_is_deterministic_and_loses_nothing():
+    saved = []
+    for entries in (["No", "007", "1.10"], ["1.10", "No", "007"]):
+        train({"city": entries}, {"Seven": "007"}).save(".")
+        saved.append(Path("lexicon.json").read_bytes())
+    assert saved[0] == saved[1]
+    assert TrainedLexicon.load(".") == train({"city": entries}, {"Seven": "007"})
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        {"format_version": 2},
+        {"tables": {"city": 5}},
+        {"tables": {"a\tb": "x\n"}},
+        {"links": {"city": ["nope"]}},
+        {"entities": [1]},
+        {"snapshots": []},
+    ],
+)
+def test_a_damaged_file_is_refused(damage):
+    train().save(".")
+    path = Path("lexicon.json")
+    path.write_text(json.dumps({**json.loads(path.read_text()), **damage}))
+    with pytest.raises(ModelError, match=r"[Tt]rain again"):
+        TrainedLexicon.load(".")
+
+
+def test_samples_come_from_tables_and_files():
+    Path("city.txt").write_text(" Bern \n\n")
+    trained = train({"cities": ["Oslo"]}, lexicon_sources="city.txt")
+    assert sorted(trained.sample_listed("city", 5, random.Random(0))) == ["Bern", "Oslo"]
+    assert trained.sample_listed("state", 5, random.Random(0)) == []
+
+
+def test_the_fingerprint_covers_files_alone():
+    Path("city.txt").write_text("Oslo\n")
+    before = source_fingerprint(Options(lexicon_sources=("city.txt",)))
+    options = Options(lexicon_sources=("city.txt", "sqlite:///lexicon.db"))
+    assert source_fingerprint(options) == before
+    Path("city.txt").write_text("Bern\n")
+    assert source_fingerprint(options) != before
+
+
+@pytest.mark.parametrize(
+    "address",
+    [
+        "redis://:hunter2@localhost/0",
+        "redis://localhost?password=hunter2",
+        "redis://:hunter2/x@localhost",
+        "https://hunter2@example.invalid/city.txt",
+        "https://me:12/hunter2@example.invalid/city.txt",
+        "https://example.invalid/city.txt?api_key=hunter2",
+        "postgres://me:hunter2@localhost/db",
+    ],
+)
+def test_training_refuses_a_url_with_a_secret(address):
+    with pytest.raises((OptionError, LexiconError)) as error:
+        train(lexicon_sources=address)
+    assert "hunter2" not in str(error.value)
+    assert error.type is LexiconError or "TOPLEX_LEXICON_SOURCES" in str(error.value)
+
+
+@pytest.mark.parametrize(
+    "written", ["my data, redis://:hunter2@localhost", '["my data", "redis://:hunter2@localhost"]']
+)
+def test_the_variable_replaces_the_list_and_is_not_saved(monkeypatch, written):
+    monkeypatch.setenv("TOPLEX_LEXICON_SOURCES", written)
+    locations = effective_locations(Options(lexicon_sources=("other",)))
+    assert [place.address for place in locations] == ["my data", "redis://:hunter2@localhost"]
+    train().save(".")
+    assert "localhost" not in Path("lexicon.json").read_text() + repr(locations)
+
+
+def test_a_comma_in_a_password_leaks_nothing(monkeypatch):
+    monkeypatch.setenv("TOPLEX_LEXICON_SOURCES", "redis://:hunter,two@localhost")
+    with pytest.raises(LexiconError, match="JSON list") as error:
+        effective_locations(Options())
+    assert "two" not in str(error.value)
+
+
+def test_limits_are_named(monkeypatch):
+    with pytest.raises(LexiconError, match=r"table 'city'.*over 300 characters"):
+        train({"city": ["x" * 301]})
+    monkeypatch.setattr(index, "MAX_ENTRIES", 2)
+    with pytest.raises(LexiconError, match="the limit is 2"):
+        train({"city": ["a", "b", "c"]})
