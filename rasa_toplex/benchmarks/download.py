@@ -28,14 +28,17 @@ def data_folder() -> Path:
     return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "rasa-toplex/data"
 
 
-def nlubm_files(fold: int) -> tuple[Path, Path]:
-    """A fold's training and test files, downloaded if they are absent, and checked."""
-    train_sum, test_sum = json.loads(_CHECKSUMS.read_bytes())[str(fold)]
-    folder = f"{_FOLDS}/KFold_{fold}"
+def nlubm_names(fold: int) -> tuple[str, str]:
+    """The paths of a fold's training and test files in their repository."""
     return (
-        _pinned(f"{folder}/merged/RasaNlu_Merged_KFold_{fold}_{_STAMP}.json", train_sum),
-        _pinned(f"{folder}/mergedTestset/RasaNluTestset_Merged_{_STAMP}.json", test_sum),
+        f"{_FOLDS}/KFold_{fold}/merged/RasaNlu_Merged_KFold_{fold}_{_STAMP}.json",
+        f"{_FOLDS}/KFold_{fold}/mergedTestset/RasaNluTestset_Merged_{_STAMP}.json",
     )
+
+
+def nlubm_files(fold: int) -> tuple[Path, ...]:
+    """The training and the test file, downloaded if they are absent, and checked."""
+    return tuple(map(_pinned, nlubm_names(fold), json.loads(_CHECKSUMS.read_bytes())[str(fold)]))
 
 
 def _pinned(name: str, checksum: str) -> Path:

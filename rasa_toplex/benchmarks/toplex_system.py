@@ -68,6 +68,7 @@ class Toplex(System):
         elif self.watched:
             with TemporaryDirectory() as scratch:
                 sources = [*self.options.lexicon_sources, scratch]
+                write_lexicon(Path(scratch), {name: v[:1] for name, v in self.lexicon.items()})
                 with closing(load(folder, lexicon_sources=sources)) as model:
                     write_lexicon(Path(scratch), self.lexicon)
                     for entity, entries in self.lexicon.items():

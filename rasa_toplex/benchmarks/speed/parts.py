@@ -90,7 +90,7 @@ def _lexicon(bench: Bench, system: System) -> Cases:
     folder, entity = bench.model(system), most_varied_type(bench.split.train.examples)
     none = isolated(probes.with_lexicon, folder, bench.texts, None, entity, "")
     cases = {"no entries": none}
-    for count in (max(bench.entries // 10, 1), bench.entries):
+    for count in sorted({max(bench.entries // 10, 1), bench.entries}):
         names = place_names(count)
         with TemporaryDirectory() as scratch:
             sources = {"a file": f"{scratch}/{entity}.txt", "SQLite": f"sqlite:///{scratch}/l.db"}

@@ -1,0 +1,71 @@
+import json
+import re
+
+import pytest
+
+from rasa_toplex.benchmarks.experiments import EXPERIMENTS
+from rasa_toplex.benchmarks.records import Record, read_records
+from rasa_toplex.benchmarks.report import print_tables, write_report
+from rasa_toplex.benchmarks.summary import summarise
+from rasa_toplex.benchmarks.system import BenchmarkError
+
+
+def record(experiment, system, figures, **more):
+    part = EXPERIMENTS[experiment][0]
+    return Record(part.name, part.title, part.note, part.columns, system, figures, **more)
+
+
+def test_means_deviations_and_wilcoxon_by_hand():
+    ours = [record("nlubm", "hermit", {"intent_f1": 90 + f}, fold=f) for f in range(1, 7)]
+    theirs = [record("nlubm", "rasa-light", {"intent_f1": 90}, fold=f) for f in range(1, 8)]
+    (table,) = summarise(theirs + ours)
+    assert table.measured[0].figures["intent_f1"] == pytest.approx((93.5, 3.5**0.5))
+    # Six gaps of one sign: two of the 64 ways to sign them are as extreme.
+    assert table.tests == [("hermit", "rasa-light", "intent_f1", 6, 3.5, pytest.approx(2 / 64))]
+    assert "different folds" in table.warnings[0]
+    published = {row.system: row.figures["intent_f1"] for row in table.published}
+    assert published["Watson"] == (88.24, 0.70)
+
+
+def test_errors_are_pooled_with_equal_weight_against_diets():
+    scores = {("hermit", "a"): 96, ("hermit", "b"): 90, ("rasa", "a"): 80, ("rasa", "b"): 50}
+    scores["top", "a"] = 95
+    (table,) = summarise(
+        record("small", system, {"intent_accuracy": score}, case=case)
+        for (system, case), score in scores.items()
+    )
+    errors = {(row.system, row.case): row.figures["intent_errors"].mean for row in table.measured}
+    assert errors["top", "a"] == 25
+    assert errors["hermit", "pooled over 2 sets"] == pytest.approx(100 * (4 + 10) / (20 + 50))
+    assert ("top", "pooled over 2 sets") not in errors
+
+
+def test_the_report_is_whole_marks_stand_ins_and_keeps_labels_as_text(tmp_path, capsys):
+    label = "<img src=x>[bold]$x^$"
+    figures = {"intent_f1": 90, "train_seconds": 60, "median_ms": 2}
+    details = {"scenarios": {label: figures}, "errors": {label: 3}, "facts": {"rows": 9}}
+    for system in (label, "luis"):
+        record("nlubm", system, figures, fold=1, stand_in=system == "luis", **details).save(
+            tmp_path
+        )
+    print_tables(write_report(tmp_path))
+
+    page, terminal = (tmp_path / "report.html").read_text(), capsys.readouterr().out
+    assert "&lt;img src=x&gt;" in page and label in terminal
+    assert [source[:5] for source in re.findall(r'<img src="?([^ ]*)', page)] == ["data:"] * 4
+    assert (tmp_path / "scores.png").read_bytes().startswith(b"\x89PNG")
+    (results,) = json.loads((tmp_path / "results.json").read_text())["tables"]
+    assert [row["system"] for row in results["measured"]] == [label, "luis (stand-in)"]
+    assert all(row["source"] for row in results["published"])
+    assert all(
+        "luis (stand-in)" in shown and "published 2019" in shown for shown in (page, terminal)
+    )
+
+
+def test_results_add_up_and_a_repeat_replaces(tmp_path):
+    for fold, score in [(1, 10), (2, 20), (1, 30)]:
+        record("nlubm", "hermit", {"intent_f1": score}, fold=fold).save(tmp_path)
+    assert sorted(r.figures["intent_f1"] for r in read_records(tmp_path)) == [20, 30]
+    (tmp_path / "records" / "new.json").write_text('{"format": 99}')
+    with pytest.raises(BenchmarkError, match=r"new\.json.*another version"):
+        read_records(tmp_path)

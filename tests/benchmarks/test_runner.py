@@ -1,0 +1,93 @@
+import json
+from dataclasses import replace
+
+import pytest
+from typer.testing import CliRunner
+
+from rasa_toplex.benchmarks import datasets, runner
+from rasa_toplex.benchmarks.experiments import EXPERIMENTS
+from rasa_toplex.benchmarks.rasa_system import regexes_in
+from rasa_toplex.benchmarks.systems import Setup, make_system
+from rasa_toplex.benchmarks.trials import Trial
+from rasa_toplex.cli.main import app
+from rasa_toplex.data.writing import write_corpus
+from rasa_toplex.errors import ToplexError
+from tests import toy
+from tests.benchmarks.memoriser import Memoriser
+
+
+def bench(*arguments):
+    return CliRunner().invoke(app, ["bench", *map(str, arguments)], catch_exceptions=False)
+
+
+def test_compare_scores_a_users_data_on_rows_that_training_never_saw(tmp_path, monkeypatch):
+    monkeypatch.setattr(runner, "make_system", lambda name, *_: Memoriser(tmp_path / "diary", name))
+    write_corpus(toy.corpus(), tmp_path / "nlu.yml")
+    shown = bench("compare", tmp_path / "nlu.yml", "--systems", "rasa", "--out", tmp_path).output
+    (table,) = json.loads((tmp_path / "results.json").read_text())["tables"]
+    (run,) = table["measured"][0]["runs"]
+    # All that is unseen is taken for a greeting, and one scored row is one.
+    assert run["figures"]["intent_accuracy"] == pytest.approx(100 / run["facts"]["rows"])
+    assert run["errors"]["book_trip taken for greet"] == 2
+    assert "Your assistant" in shown
+
+
+def test_our_network_takes_every_kind_of_trial_on_one_training(tmp_path, monkeypatch, tiny_encoder):
+    split = datasets.Split(toy.corpus(), [toy.example("[IN:book_trip fly to [SL:city Oslo ] ]")])
+    monkeypatch.setattr(datasets, "load", lambda *_, **__: split)
+    listed = Trial("message", split.test, {"city": ["Vilm"]}, against="plain")
+    trials = [Trial("plain", split.test), listed, replace(listed, name="file", watched=True)]
+    part = replace(EXPERIMENTS["top"][0], trials=lambda _: trials)
+    plan = runner.Plan(tmp_path, setup=Setup({"encoder": str(tiny_encoder)}), torch=True)
+    records = list(runner.run([part], plan))
+    assert [(r.case, r.system.endswith("(torch)")) for r in records] == [
+        *[(case, in_torch) for case in ("plain", "message") for in_torch in (False, True)],
+        ("file", False),
+    ]
+    assert {record.figures["exact_match"] for record in records} == {100}
+    assert records[-1].figures["change"] == 0
+    assert len({record.figures["train_seconds"] for record in records}) == 1
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["nlubn"], "Did you mean 'nlubm'"),
+        (["nlubm", "--systems", "hermit,lius"], "Did you mean 'luis'"),
+        (["nlubm", "--folds", "1,11"], "no fold '11'"),
+        (["top", "--folds", "1"], "folds: none"),
+        (["small", "--data", "xsid-fr"], "no data set 'xsid-fr'"),
+        (["speed", "--parts", "htp"], "Did you mean 'http'"),
+        (["top", "--set", "epoch=1"], "Did you mean 'epochs'"),
+        (["top", "--systems", "rasa:absent.yml"], "absent.yml"),
+        (["compare"], "compare DATA"),
+        (["report"], "holds no results"),
+    ],
+)
+def test_a_wrong_request_is_refused_before_any_work(tmp_path, arguments, message):
+    with pytest.raises(ToplexError, match=message):
+        bench(*arguments, "--out", tmp_path)
+    assert not list(tmp_path.iterdir())
+
+
+def test_settings_reach_the_network_that_has_them_and_name_its_row():
+    setup = Setup({"epochs": 2, "ablation": {"shortcuts": False}})
+    hermit, top = (make_system(name, "nlubm", setup) for name in ("hermit-no-sa", "top"))
+    assert hermit.name == "hermit-no-sa ablation.shortcuts=False epochs=2"
+    assert not (hermit.options.ablation.shortcuts or hermit.options.ablation.self_attention)
+    assert hermit.options.act_separator == "_"
+    assert (top.name, top.options.epochs) == ("top epochs=2", 2)
+    assert make_system("hermit", "snips", setup).options.act_separator is None
+
+
+def test_diet_gets_a_fitting_tokenizer_and_the_users_regexes(tmp_path):
+    (tmp_path / "nlu.yml").write_text("nlu:\n- regex: code\n  examples: |\n    - \\d{5}\n")
+    diet = make_system("rasa", "xsid-zh", Setup(regexes=regexes_in([tmp_path])))
+    assert diet.config["pipeline"][0] == {"name": "JiebaTokenizer"}
+    assert diet.regexes == [{"regex": "code", "examples": "- \\d{5}\n"}]
+
+
+def test_epochs_that_were_left_out_are_projected_without_the_fixed_cost():
+    facts = {"train_seconds": 50, "epochs": 3, "epoch_seconds": 10, "untimed_seconds": 970}
+    figures = runner.costs(facts)
+    assert (figures["fixed_seconds"], figures["projected_seconds"]) == (20, 1020)
