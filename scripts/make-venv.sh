@@ -7,6 +7,8 @@ cd "$(dirname "$0")/.."
 
 tools=$PWD/.python # what we had to fetch: uv, or a Python
 unfinished=.venv/.unfinished
+# Left free, the resolver takes an older Rasa for the sake of newer libraries.
+rasa='rasa>=3.6.21'
 
 # Run it rather than look for it: a pyenv shim exists even when it cannot start.
 is_python_310() { "$1" -c 'import sys; sys.exit(sys.version_info[:2] != (3, 10))' 2>/dev/null; }
@@ -58,8 +60,8 @@ get_python() {
 prefer_cpu_torch() {
     [ "$(uname -s)" = Linux ] || return 0
     nvidia-smi >/dev/null 2>&1 && return
-    torch=$("$uv" pip compile --quiet --python .venv pyproject.toml --extra rasa --group dev |
-        grep '^torch==') || return 0
+    torch=$(echo "$rasa" | "$uv" pip compile --quiet --python .venv - pyproject.toml \
+        --extra rasa --group dev | grep '^torch==') || return 0
     UV_HTTP_RETRIES=1 "$uv" pip install --quiet --python .venv --no-deps "$torch" \
         --index-url "${TORCH_CPU_INDEX:-https://download.pytorch.org/whl/cpu}" 2>/dev/null ||
         echo "torch's CPU build cannot be reached, so PyPI's larger one is used."
@@ -86,6 +88,6 @@ if [ ! -e .venv ]; then
 fi
 echo "Installing Rasa, torch and the tools into .venv. The first time takes a few minutes."
 prefer_cpu_torch
-"$uv" pip install --quiet --python .venv --editable '.[rasa]' --group dev
+"$uv" pip install --quiet --python .venv --editable '.[rasa]' "$rasa" --group dev
 .venv/bin/python -I scripts/check_venv.py
 rm -f "$unfinished"
