@@ -152,7 +152,7 @@ class _Builder:
                 )
             mapping[key] = value
         merged = mapping.get(_MERGE_KEY)
-        bases = merged if isinstance(merged, list) else [merged]
+        bases: list[Any] = merged if isinstance(merged, list) else [merged]
         if all(isinstance(base, dict) for base in bases) and _MERGE_KEY in mapping:
             del mapping[_MERGE_KEY]
             for base in bases:

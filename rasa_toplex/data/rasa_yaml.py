@@ -132,7 +132,7 @@ def _items(examples: Any, path: Path) -> Iterator[tuple[str, Any, str]]:
         yield from _lines(examples, path)
         return
     for item in examples if isinstance(examples, list) else [None]:
-        fields = _lower_keys(item) if isinstance(item, dict) else {"text": item}
+        fields: dict[str, Any] = _lower_keys(item) if isinstance(item, dict) else {"text": item}
         origin = _origin(path, item or examples)
         if not isinstance(fields.get("text"), str) or fields.keys() - {"text", "metadata"}:
             raise DataError(

@@ -1,6 +1,7 @@
 """Writing TOP's table: the text, the tree's words and the tree, with tabs between."""
 
 import re
+from collections.abc import Sized
 
 from rasa_toplex.data.brackets import Brackets, write_brackets
 from rasa_toplex.data.collection import Collection
@@ -15,7 +16,7 @@ _FORMULA_STARTS = ("=", "+", "-", "@")
 
 def top_text(collection: Collection, losses: Losses) -> str:
     corpus = collection.corpus
-    lists = {
+    lists: dict[str, Sized] = {
         "lookup tables": corpus.tables,
         "synonyms": corpus.synonyms,
         "regexes": corpus.regex_names,
