@@ -1,0 +1,65 @@
+"""toplex parse: show what a model makes of a text."""
+
+import json
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import closing
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from rasa_toplex.errors import DataError
+
+if TYPE_CHECKING:
+    from rasa_toplex.runtime.result import Parse
+
+
+def parse(
+    model: Annotated[Path, typer.Argument(help="A model folder or a Rasa archive.")],
+    text: Annotated[
+        str | None, typer.Argument(help="Without it, each line of standard input is parsed.")
+    ] = None,
+    as_json: Annotated[
+        bool, typer.Option("--json", help="Print one line of JSON for each text.")
+    ] = False,
+) -> None:
+    """Show the intents, entities and tree that a model finds in a text."""
+    from rasa_toplex.runtime.model import load
+
+    show = _print_json if as_json else _drawer(spaced=text is None)
+    with closing(load(model)) as loaded:
+        for message in _input_lines() if text is None else [text]:
+            show(loaded.parse(message))
+
+
+def _input_lines() -> Iterator[str]:
+    """Empty lines count too, so that the lines of output pair up with the lines of input."""
+    if sys.stdin.isatty():
+        typer.echo("Type a message and press Enter. Ctrl-D ends.", err=True)
+    for number, line in enumerate(sys.stdin.buffer, start=1):
+        try:
+            yield line.decode("utf-8-sig").rstrip("\r\n")
+        except UnicodeDecodeError:
+            raise DataError(
+                f"Line {number} of standard input is not UTF-8. Save the text as UTF-8."
+            ) from None
+
+
+def _print_json(result: "Parse") -> None:
+    print(json.dumps(result.to_dict()), flush=True)
+
+
+def _drawer(*, spaced: bool) -> Callable[["Parse"], None]:
+    from rich.console import Console
+
+    from rasa_toplex.cli.drawing import draw_parse
+
+    console = Console()
+
+    def draw(result: "Parse") -> None:
+        console.print(draw_parse(result))
+        if spaced:
+            console.print()
+
+    return draw

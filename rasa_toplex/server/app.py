@@ -1,0 +1,128 @@
+"""The HTTP application: its routes, and what is done around every request.
+
+One process holds one model and one copy of the lexicons, so that an acknowledged write is in force
+for every later parse. Parses run in threads, as ONNX Runtime releases the GIL.
+"""
+
+import asyncio
+import logging
+import time
+import traceback
+
+from aiohttp import web
+from aiohttp.typedefs import Handler
+
+from rasa_toplex import __version__
+from rasa_toplex.errors import LexiconError
+from rasa_toplex.options import COMPONENT_NAMES
+from rasa_toplex.runtime.model import Model
+from rasa_toplex.server.answers import answer
+from rasa_toplex.server.bodies import KB, Refusal, read_body
+from rasa_toplex.server.lanes import Lane, usable_cores
+from rasa_toplex.server.lexicons import LexiconRoutes
+from rasa_toplex.server.metrics import Metrics
+from rasa_toplex.server.playground import playground_routes
+
+logger = logging.getLogger(__name__)
+
+MAX_PARSE_BYTES = 256 * KB
+# A larger body holds a long text or a lexicon. It takes its own lane, and so delays no short one.
+SHORT_BODY_BYTES = 512
+MAX_PENDING_PARSES = 512
+MAX_PENDING_LEXICON_REQUESTS = 128
+
+
+class Service:
+    def __init__(self, model: Model, threshold: float = 0.0, token: str = "") -> None:
+        self.stopping = False
+        self.in_progress: set[asyncio.Task] = set()
+        self._model = model
+        self._threshold = threshold
+        # The spare thread keeps the cores busy while another waits for the GIL.
+        threads = usable_cores() + 1
+        self._short = Lane("short", threads, MAX_PENDING_PARSES)
+        self._long = Lane("long", threads, MAX_PENDING_PARSES)
+        lexicon_lane = Lane("lexicon", 4, MAX_PENDING_LEXICON_REQUESTS)
+        self._lanes = (self._short, self._long, lexicon_lane)
+        self._lexicons = LexiconRoutes(model, token, lexicon_lane)
+        self._metrics = Metrics(self._lanes, model.lexicon)
+
+    def application(self) -> web.Application:
+        app = web.Application(middlewares=[self._around_request])
+        app.add_routes(
+            [
+                web.post("/model/parse", self._parse),
+                web.get("/health", self._health),
+                web.get("/ready", self._ready),
+                web.get("/status", self._status),
+                web.get("/metrics", self._metrics.send),
+                *self._lexicons.routes(),
+                *playground_routes(),
+            ]
+        )
+        app.on_cleanup.append(self._close)
+        return app
+
+    async def _parse(self, request: web.Request) -> web.Response:
+        body = await read_body(request, MAX_PARSE_BYTES)
+        lane = self._short if len(body) <= SHORT_BODY_BYTES else self._long
+        try:
+            reply = await lane.run(answer, self._model, self._threshold, body)
+        except LexiconError as fault:
+            raise Refusal(400, str(fault)) from None
+        self._metrics.count_intent(reply.intent)
+        return web.json_response(text=reply.json)
+
+    async def _health(self, request: web.Request) -> web.Response:
+        return web.json_response({"status": "ok"})
+
+    async def _ready(self, request: web.Request) -> web.Response:
+        if self.stopping:
+            raise Refusal(503, "The server is stopping.")
+        return web.json_response({"status": "ok"})
+
+    async def _status(self, request: web.Request) -> web.Response:
+        return web.json_response(
+            {
+                "version": __version__,
+                "component": COMPONENT_NAMES[self._model.options.network],
+                "intents": list(self._model.intents),
+                "entities": list(self._model.entities),
+                "threshold": self._threshold,
+                "lexicon_routes": self._lexicons.is_open,
+            }
+        )
+
+    @web.middleware
+    async def _around_request(self, request: web.Request, handler: Handler) -> web.StreamResponse:
+        started, task = time.perf_counter(), asyncio.current_task()
+        assert task is not None
+        self.in_progress.add(task)
+        try:
+            response = await handler(request)
+        except Exception as fault:
+            response = _refusal_for(fault).response()
+        finally:
+            self.in_progress.discard(task)
+        if self.stopping:
+            response.force_close()
+        self._metrics.count_request(request, response.status, time.perf_counter() - started)
+        return response
+
+    async def _close(self, app: web.Application) -> None:
+        for lane in self._lanes:
+            lane.close()
+
+
+def _refusal_for(fault: Exception) -> Refusal:
+    if isinstance(fault, Refusal):
+        return fault
+    if isinstance(fault, web.HTTPMethodNotAllowed):
+        allowed = ", ".join(sorted(fault.allowed_methods))
+        return Refusal(405, f"This route takes {allowed}.", {"Allow": allowed})
+    if isinstance(fault, web.HTTPNotFound):
+        return Refusal(404, "There is no such route. Messages go to POST /model/parse.")
+    # The frames and the type only: an exception's own words may quote the message.
+    frames = "".join(traceback.format_tb(fault.__traceback__))
+    logger.error("A request failed with %s:\n%s", type(fault).__name__, frames)
+    return Refusal(500, "The request failed. The server's log has the traceback.")
