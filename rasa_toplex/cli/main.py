@@ -7,6 +7,7 @@ import typer
 
 from rasa_toplex.cli.bench import bench
 from rasa_toplex.cli.convert import convert
+from rasa_toplex.cli.evaluate import evaluate
 from rasa_toplex.cli.parse import parse
 from rasa_toplex.cli.serve import serve
 from rasa_toplex.cli.lexicon import lexicon
@@ -21,6 +22,7 @@ app = typer.Typer(
 )
 app.command()(train)
 app.command()(parse)
+app.command()(evaluate)
 app.command()(serve)
 app.command()(bench)
 app.command()(convert)

@@ -26,6 +26,14 @@ class Comparison:
     predicted_tree: tuple[Node, ...]
 
     @property
+    def intent_scored(self) -> bool:
+        return self.parse.options.intent_classification and bool(self.example.intent)
+
+    @property
+    def tree_scored(self) -> bool:
+        return self.intent_scored and self.parse.options.entity_recognition
+
+    @property
     def intent_right(self) -> bool:
         return self.gold_intent == self.predicted_intent
 
@@ -99,6 +107,10 @@ def compare(example: Example, parse: Parse) -> Comparison:
 
 def span_of(node: Node) -> Span:
     return node.kind, node.label, node.start, node.end
+
+
+def overlap(one: Node, other: Node) -> bool:
+    return one.start < other.end and other.start < one.end
 
 
 def intent_parts(intent: str) -> list[str]:

@@ -6,7 +6,13 @@ from dataclasses import dataclass, field
 
 from rasa_toplex.data.corpus import Example
 from rasa_toplex.data.tree import ACT, Node, entities_of, frames_of, walk
-from rasa_toplex.evaluation.comparison import Comparison, compare_all, is_valid_tree, span_of
+from rasa_toplex.evaluation.comparison import (
+    Comparison,
+    compare_all,
+    is_valid_tree,
+    overlap,
+    span_of,
+)
 from rasa_toplex.evaluation.confidence import calibration_error, percent
 from rasa_toplex.runtime.result import Parse
 
@@ -91,11 +97,11 @@ def score(gold: Sequence[Example], parses: Sequence[Parse]) -> Scores:
 
 def score_comparisons(rows: Sequence[Comparison]) -> Scores:
     scores = Scores()
-    with_intents = [row for row in rows if row.parse.options.intent_classification]
+    with_intents = [row for row in rows if row.intent_scored]
     if with_intents:
         _score_intents(scores, with_intents)
     _score_entities(scores, rows)
-    _score_whole(scores, [row for row in with_intents if row.parse.options.entity_recognition])
+    _score_whole(scores, [row for row in rows if row.tree_scored])
     return scores
 
 
@@ -159,10 +165,7 @@ def _by_overlap(row: Comparison) -> Tally:
     """The HERMIT paper's rule: the same type and a shared token, not one to one."""
 
     def touches(entity: Node, others: Iterable[Node]) -> bool:
-        return any(
-            other.label == entity.label and other.start < entity.end and entity.start < other.end
-            for other in others
-        )
+        return any(other.label == entity.label and overlap(entity, other) for other in others)
 
     found = sum(touches(entity, row.predicted_entities) for entity in row.gold_entities)
     spurious = sum(not touches(entity, row.gold_entities) for entity in row.predicted_entities)

@@ -1,0 +1,180 @@
+import base64
+import io
+import json
+from dataclasses import replace
+from html.parser import HTMLParser
+from itertools import pairwise
+from xml.etree import ElementTree
+
+import pytest
+from rich.cells import cell_len
+from rich.console import Console
+
+from rasa_toplex.data.corpus import Example
+from rasa_toplex.data.tree import SLOT, Node
+from rasa_toplex.errors import ModelError
+from rasa_toplex.evaluation import plots, tables
+from rasa_toplex.evaluation.comparison import compare
+from rasa_toplex.evaluation.mistakes import Fault, find_conflicts, find_mistakes, find_suspects
+from rasa_toplex.evaluation.report import Fold, build_report
+from rasa_toplex.evaluation.saving import render_page, save_report
+from rasa_toplex.evaluation.seen import SEEN_FILE, count_seen, save_seen
+from rasa_toplex.evaluation.terminal import print_report
+from tests.evaluation.cases import answer, gold, parsed
+
+CITY = Node(SLOT, "city", 3, 7)
+
+
+def report_of(rows, known=None, **extra):
+    return build_report("model", [Fold(rows, known or {r.example.intent for r in rows})], **extra)
+
+
+def printed(report):
+    console = Console(file=io.StringIO(), width=80)
+    print_report(report, console)
+    return console.file.getvalue()
+
+
+class Page(HTMLParser):
+    def __init__(self, html):
+        super().__init__()
+        self.tags, self.attributes, self.text = set(), [], ""
+        self.feed(html)
+
+    def handle_starttag(self, tag, attrs):
+        self.tags.add(tag)
+        self.attributes += attrs
+
+    def handle_data(self, data):
+        self.text += data
+
+
+def test_confident_wrong_intents_come_first_then_entity_faults():
+    mistakes = find_mistakes(
+        [
+            answer("a", "a", 0.99, "to Rome", [replace(CITY, role="to")], [CITY]),
+            answer("a", "a", 0.99, "to Oslo", [CITY], [replace(CITY, label="name")]),
+            answer("a", "b", 0.3, "unsure"),
+            answer("a", "a", 0.9, "right"),
+            answer("a", "b", 0.9, "sure"),
+        ]
+    )
+    assert [mistake.text for mistake in mistakes] == ["sure", "unsure", "to Oslo", "to Rome"]
+    assert mistakes[2].faults == [Fault("missed", "city", "Oslo"), Fault("extra", "name", "Oslo")]
+    assert mistakes[3].faults == [Fault("role none, not to", "city", "Rome")]
+    assert not any(mistake.tree for mistake in mistakes)
+
+
+def test_a_fault_deep_in_a_tree_shows_both_trees():
+    wanted, found = "[IN:go [SL:to [IN:home house ] ] ]", "[IN:go [SL:to [IN:work house ] ] ]"
+    [mistake] = find_mistakes([compare(gold(wanted), parsed(found))])
+    assert (mistake.tree, mistake.predicted_tree) == (wanted, found)
+
+
+def test_only_confident_disagreements_look_mislabelled():
+    rows = [
+        answer("b", "b", 0.9),
+        answer("a", "b", 0.95, "mislabelled"),
+        answer("a", "b", 0.8, "less sure than usual"),
+        answer("a", "c", 0.5, "unsure"),
+        answer("new", "b", 0.99, "never learnt"),
+        answer("a", "a", 0.9, "to Rome", [], [replace(CITY, confidence=0.97)]),
+        answer("a", "a", 0.9, "to Oslo", [], [replace(CITY, confidence=0.6)]),
+        answer("a", "a", 0.9, "to Bern", [replace(CITY, start=0)], [CITY]),
+    ]
+    assert [(s.text, s.suggested, s.words) for s in find_suspects(rows, {"new"})] == [
+        ("mislabelled", "b", None),
+        ("to Rome", "city", "Rome"),
+    ]
+
+
+def test_conflicts_are_repeats_whose_labels_differ():
+    examples = [
+        *(Example.flat(text, intent) for text, intent in [("Stop", "a"), ("stop ", "b")]),
+        *(Example.flat(text, "a") for text in ["same", "SAME"]),
+        *(Example.flat("to Rome", "a", slots) for slots in ([], [CITY])),
+    ]
+    found = {c.text: [reading.intent for reading in c.readings] for c in find_conflicts(examples)}
+    assert found == {"Stop": ["a", "b"], "to Rome": ["a", "a"]}
+
+
+def test_intents_that_the_model_lacks_are_out_of_scope():
+    rows = [answer("a", "a", 0.9), answer("other", "a", 0.6), answer("a+b", "a+b", 0.9)]
+    report = report_of(rows, known={"a", "b"})
+    assert "does not know 1 intent (other)" in report.notes[0]
+    assert report.threshold == 0.61
+    assert "Out of scope stopped" in printed(report)
+
+
+def test_folds_are_pooled_and_give_a_deviation():
+    folds = [Fold([answer("a", "a")], {"a"}), Fold([answer("a", "a"), answer("b", "a")], {"a"})]
+    report = build_report("model", folds)
+    assert ["Intent accuracy", "66.7 ± 35.4"] in tables.share_table(report).rows
+    assert "Too few examples to both train and test 1 intent (b)" in report.notes[0]
+    assert all(effect.out_of_scope_recall is None for effect in report.thresholds)
+
+
+def test_training_rows_are_recognised_without_being_stored(tmp_path):
+    examples = [Example.flat(text, "a") for text in ("Book  a table", "cancel it")]
+    assert count_seen(examples, tmp_path) == 0
+    save_seen([Example.flat("book a table", "a")], tmp_path)
+    assert count_seen(examples, tmp_path) == 1
+    assert "table" not in (tmp_path / SEEN_FILE).read_text()
+    (tmp_path / SEEN_FILE).write_text("[1")
+    with pytest.raises(ModelError, match="damaged"):
+        count_seen(examples, tmp_path)
+
+
+def test_150_intents_stay_readable():
+    names = [f"意図_{n}" for n in range(150)]
+    rows = [answer(name, name, 0.9, name) for name in names]
+    rows += [answer(a, b, 0.6, a + b) for a, b in pairwise(names)]
+    rows += [answer(names[140], names[7], 0.6, str(n)) for n in range(3)]
+    report = report_of(rows)
+    matrix = tables.confusion_matrix(report)
+    assert (len(matrix.intents), matrix.left_out) == (30, 120)
+    counts = matrix.counts[matrix.intents.index(names[140])]
+    assert (counts[matrix.intents.index(names[7])], counts[-1], sum(counts)) == (3, 1, 5)
+    lines = printed(report).splitlines()
+    assert len(lines) < 110 and max(map(cell_len, lines)) <= 80
+    assert all(name in render_page(report) for name in names[::50])
+
+
+@pytest.mark.parametrize("odd", ['"><script>alert(1)</script>', "[/bold][red]:smile:", "{{ 7*7 }}"])
+def test_markup_in_labels_and_examples_stays_text(odd):
+    slot = Node(SLOT, odd, 0, len(odd), role=odd)
+    rows = [
+        answer(odd, "b", 0.99, odd, [slot], [replace(slot, role=None)]),
+        answer("b", odd, 0.99, odd, [], [slot]),
+    ]
+    report = replace(report_of(rows, known={"b"}), model=odd)
+    assert printed(report).count(odd) >= 8
+    page = Page(render_page(report))
+    assert page.text.count(odd) >= 8 and "script" not in page.tags
+    addresses = [value for name, value in page.attributes if name in ("src", "href")]
+    assert addresses and all(address.startswith(("#", "data:")) for address in addresses)
+
+
+def test_control_characters_are_spelt_out_but_kept_in_json(tmp_path):
+    odd = "a\x1b[2J\n\u202e\ud800b"
+    report = report_of([answer(odd, "b", 0.99, odd)], known={"b"})
+    for shown in (printed(report), save_report(report, tmp_path).read_text(encoding="utf-8")):
+        assert r"a\x1b[2J\n\u202e\ud800b" in shown and not set(shown) & set("\x1b\u202e")
+    results = json.loads((tmp_path / "results.json").read_bytes())
+    assert (results["format"], results["mistakes"][0]["text"]) == (1, odd)
+
+
+def test_a_model_without_intents_gets_a_report_of_its_entities():
+    row = compare(gold("[IN:a [SL:x one ] ]"), parsed("[IN:b one ]", intent_classification=False))
+    report = report_of([row])
+    assert report.threshold is None and report.mistakes[0].predicted_intent is None
+    assert "threshold" not in printed(report)
+    assert "img" not in Page(render_page(report)).tags
+
+
+@pytest.mark.filterwarnings("error::UserWarning", "error::RuntimeWarning")
+def test_a_plot_keeps_any_label_as_text():
+    figure, axes = plots.new_plot()
+    axes.set_title(plots.plain_label("天气 طقس $a_$ <b>\x00"))
+    svg = base64.b64decode(plots.inline_image(figure).partition(",")[2])
+    assert r"天气 طقس $a_$ <b>\x00" in "".join(ElementTree.fromstring(svg).itertext())
