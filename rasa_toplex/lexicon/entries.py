@@ -135,7 +135,7 @@ def _parts(entry: object) -> tuple[str, str | None]:
     # Whole numbers are ids and postcodes. A fraction or a flag has lost its spelling already.
     if not _is_text(text) or not (value is None or _is_text(value)):
         raise LexiconError(
-            f'An entry is a text or {{"text": ..., "value": ...}}, not {_shown(entry)}.'
+            f'An entry is a text or {{"text": ..., "value": ...}} and no more, not {_shown(entry)}.'
         )
     return str(text), None if value is None else str(value)
 

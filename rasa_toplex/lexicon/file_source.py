@@ -1,5 +1,6 @@
 """A watched file or folder."""
 
+import logging
 import time
 from pathlib import Path
 from typing import NamedTuple
@@ -10,8 +11,10 @@ from rasa_toplex.lexicon.files import Snapshot, list_files, read_file
 from rasa_toplex.lexicon.index import Index
 from rasa_toplex.lexicon.source import Copy, Source
 
-POLL_SECONDS = 0.15
-SETTLE_SECONDS = 0.3  # how long a file must stay as it is before it is read
+logger = logging.getLogger(__name__)
+
+POLL_SECONDS = 0.1
+SETTLE_SECONDS = 0.25  # how long a file must stay as it is before it is read
 _RETRY_SECONDS = 30  # a fault may be the disk's, and pass with no change to the file
 
 _Signature = tuple[int, ...]  # empty for a file that is not there
@@ -67,7 +70,8 @@ class FileSource(Source):
                 continue
             faults.pop(name, None)
             if name not in seen:
-                files.pop(name, None)
+                if any(files.pop(name, {}).values()):
+                    logger.warning("%s is gone, so its entries are withdrawn.", self._path / name)
                 signatures.pop(name, None)
                 continue
             path = self._path / name if self._path.is_dir() else self._path
@@ -78,7 +82,8 @@ class FileSource(Source):
             else:
                 if _signature(path) != seen[name]:
                     continue  # written to while we read
-                files[name] = tables
+                if tables != files.get(name):  # or else share the memory of training's copy
+                    files[name] = tables
             signatures[name] = seen[name]
         self._retry_at = time.monotonic() + _RETRY_SECONDS
         try:

@@ -12,8 +12,8 @@ from rasa_toplex.data.tokens import _UNSPACED, Token
 # Marks that writers leave out at will: accents, the vowel points of Arabic and Hebrew, variation
 # selectors and joiners. All others spell another word, as does the breve of Cyrillic й.
 _OPTIONAL = re.compile(
-    "[\u0300-\u0305\u0307-\u0337\u0339-\u036f\u0591-\u05bd\u05bf\u05c1\u05c2\u05c7"
-    "\u0640\u064b-\u065f\u0670\u00ad\u200c\u200d\ufe00-\ufe0f]|\u0306(?<![иу]\u0306)"
+    "[\u0300-\u0337\u0339-\u036f\u0591-\u05bd\u05bf\u05c1\u05c2\u05c7"
+    "\u0640\u064b-\u065f\u0670\u00ad\u200c\u200d\ufe00-\ufe0f](?<![иу]\u0306)"
 )
 _PLAIN = {
     **dict(zip("øłđðħŧı", "olddhti", strict=True)),
@@ -23,7 +23,7 @@ _PLAIN = {
     **dict.fromkeys("‐‒–—―−", "-"),
 }
 _ORNATE = re.compile(f"[{''.join(_PLAIN)}]")
-_INVISIBLE = regex.compile(r"[\p{Cc}\p{Cf}\p{Cs}\s]")
+_INVISIBLE = regex.compile(r"[[\p{Cc}\p{Cf}\p{Cs}\s]--[\n ]]", regex.VERSION1)
 _LETTER = rf"[[\p{{L}}\p{{M}}]--[{_UNSPACED}\u3099\u309a]]"
 # A space counts only where it parts two words or two numbers: "I ran" is not "Iran".
 _IDLE_SPACE = regex.compile(rf" (?!(?<={_LETTER} ){_LETTER}|(?<=\d )\d)", regex.VERSION1)
@@ -38,10 +38,13 @@ def fold_all(texts: Sequence[str]) -> list[str]:
     """The keys of many texts, at a fraction of the cost of folding each."""
     if not texts:
         return []
-    joined = "\n".join(
-        [text if text.isascii() and text.isprintable() else _letters(text) for text in texts]
-    )
-    joined = _ORNATE.sub(lambda found: _PLAIN[found[0]], joined.lower())
+    joined = "\n".join([text.replace("\n", " ") for text in texts])
+    if not joined.isascii():
+        # ´ is typed as an apostrophe, but decomposes into a space and an accent.
+        joined = unicodedata.normalize("NFKD", joined.replace("´", "'"))
+    joined = _ORNATE.sub(lambda found: _PLAIN[found[0]], _OPTIONAL.sub("", joined.casefold()))
+    if not joined.replace("\n", " ").isprintable():
+        joined = _INVISIBLE.sub(" ", joined, concurrent=False)
     while "  " in joined:
         joined = joined.replace("  ", " ")
     return _IDLE_SPACE.sub("", joined, concurrent=False).split("\n")
@@ -61,13 +64,6 @@ def fold_tokens(tokens: Sequence[Token]) -> tuple[str, list[int], list[int]]:
         if folded:
             previous_end = end
     return key, starts, ends
-
-
-def _letters(text: str) -> str:
-    # ´ is typed as an apostrophe, but decomposes into a space and an accent.
-    text = unicodedata.normalize("NFKD", text.replace("´", "'"))
-    text = _OPTIONAL.sub("", text.casefold())
-    return text if text.isprintable() else _INVISIBLE.sub(" ", text, concurrent=False)
 
 
 _fold_token = lru_cache(maxsize=8192)(fold)

@@ -32,6 +32,9 @@ _RASA_KEYS = {"nlu", "version", "stories", "rules", "responses", "flows", "inten
 def parse_tables(text: str, suffix: str, table: str, origin: object) -> Tables:
     """`table` names the entries for which the text names none; `origin` is for messages."""
     reader = _READERS[checked_suffix(suffix, origin)]
+    if "\0" in text:
+        line = text.count("\n", 0, text.index("\0")) + 1
+        raise LexiconError(f"{origin}, line {line}: a NUL character is not text. Save it as UTF-8.")
     try:
         return reader(text, table, origin)
     except LexiconError as error:
@@ -54,10 +57,10 @@ def _read_lines(text: str, table: str, origin: object) -> Tables:
     lines = text.replace("\t", " ")
     passed = 0
     for chunk in chunks_of(lines):
-        if max(map(len, chunk)) > MAX_ENTRY_CHARACTERS or "\0" in "".join(chunk):
+        if max(map(len, chunk)) > MAX_ENTRY_CHARACTERS:
             for number, line in enumerate(chunk, passed + 1):
                 try:
-                    to_lines([line])
+                    to_line(line)
                 except LexiconError as error:
                     raise LexiconError(f"line {number}: {error}") from None
         passed += len(chunk)

@@ -6,7 +6,8 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from difflib import get_close_matches
-from itertools import islice
+from itertools import islice, takewhile
+from operator import itemgetter
 from typing import NamedTuple
 
 from rasa_toplex.errors import LexiconError
@@ -21,6 +22,8 @@ from rasa_toplex.lexicon.entries import (
 
 _SEPARATORS = ",;\t|"
 _ROWS_ABOVE_A_HEADER = 20
+_STATED_SEPARATOR = re.compile(r'"?sep=(.)"?$', re.IGNORECASE)
+_NOTE = re.compile(rf'{_STATED_SEPARATOR.pattern}|"?# ', re.IGNORECASE)  # above the first row
 _HEADINGS = {
     "text": ("text", "entry", "name", "term", "phrase", "synonym"),
     "value": ("value", "canonical value", "canonical"),
@@ -55,15 +58,10 @@ def read_csv(text: str, table: str, separators: str = _SEPARATORS) -> Tables:
     try:
         for _ in islice(rows, layout.header_rows):
             pass
-        while True:
-            before, batch = rows.line_num, defaultdict(list)
-            for row in islice(rows, 1000):
-                name, line = _entry(row, layout, table)
-                if line:
-                    batch[name].append(line)
-            if rows.line_num == before:
-                break
-            for name, lines in batch.items():
+        before = -1
+        while before < rows.line_num:
+            before = rows.line_num
+            for name, lines in _read_rows(islice(rows, 1000), layout, table).items():
                 done[checked_name(name)].append(join_lines(lines))
     except csv.Error as error:
         raise LexiconError(
@@ -87,35 +85,42 @@ def write_csv(tables: Tables) -> str:
 
 
 def _lines(text: str) -> Iterator[str]:
-    return (f"{line}\n" for chunk in chunks_of(text) for line in chunk)
+    for chunk in chunks_of(text):
+        # A table copied from a chat or a wiki keeps its code fence.
+        yield from ["\n" if line[:3] == "```" else f"{line}\n" for line in chunk]
 
 
-def _entry(row: list[str], layout: _Layout, table: str) -> tuple[str, str]:
-    if len(row) > layout.width and "".join(row[layout.width :]).strip():
-        raise LexiconError(
-            f"this row has more than {layout.width} cells. Put quotes around a text that holds "
-            f"{layout.separator!r}, or name the columns in a first row: text, value, entity."
-        )
-    text, value = _cell(row, layout.text), _cell(row, layout.value)
-    name = table if layout.entity is None else _cell(row, layout.entity)
-    if not text and value:
-        raise LexiconError(f"the value '{value}' has no text. Fill in the row, or delete it.")
-    if text and not name:
-        raise LexiconError(f"the entry '{text}' has no entity. Fill in the row, or delete it.")
-    return name, to_line(text, value)
-
-
-def _cell(row: list[str], column: int | None) -> str:
-    cell = row[column].strip() if column is not None and column < len(row) else ""
-    return cell[1:] if cell[:1] == "'" and _NOT_TEXT.match(cell) else cell
+def _read_rows(rows: Iterator[list[str]], layout: _Layout, table: str) -> dict[str, list[str]]:
+    separator, _, width, *columns = layout
+    cells_of = itemgetter(*(-1 if column is None else column for column in columns))
+    padding = [""] * (width + 1)
+    lines = defaultdict(list)
+    for row in rows:
+        if len(row) > width and "".join(row[width:]).strip():
+            raise LexiconError(
+                f"this row has {len(row)} cells, which is too many. Put quotes around a text that "
+                f"holds {separator!r}, or name the columns in a first row: text, value, entity."
+            )
+        text, value, name = cells = cells_of(row + padding)
+        if "'" in (text[:1], value[:1], name[:1]):
+            text, value, name = (
+                cell[1:] if cell[:1] == "'" and _NOT_TEXT.match(cell) else cell for cell in cells
+            )
+        if line := to_line(text, value):
+            lines[table if layout.entity is None else name].append(line)
+            if layout.entity is not None and not name.strip():
+                raise LexiconError(f"the entry '{text}' has no entity. Fill it in, or delete it.")
+        elif value.strip():
+            raise LexiconError(f"the value '{value}' has no text. Fill it in, or delete it.")
+    return lines
 
 
 def _layout(text: str, table: str, separators: str) -> _Layout:
     sample = list(islice(_lines(text), 200))
-    if sample and (stated := re.fullmatch(r'"?sep=(.)"?\n', sample[0], re.IGNORECASE)):
-        separators, sample[0] = stated[1], "\n"
-    else:
-        stated = None
+    notes = len(list(takewhile(_NOTE.match, sample)))
+    if sample and (stated := _STATED_SEPARATOR.match(sample[0])):
+        separators = stated[1]
+    sample[:notes] = ["\n"] * notes
     readings = {}
     for separator in separators:
         try:
@@ -129,10 +134,11 @@ def _layout(text: str, table: str, separators: str) -> _Layout:
     ranked = sorted(cuts, key=lambda mark: -cuts[mark])
     headers = [found for mark in ranked if (found := _header(readings[mark], mark, table))]
     if headers:
-        return max(headers, key=lambda layout: layout.width)
+        widest = max(headers, key=lambda layout: layout.width)
+        return widest if widest.width > 1 else widest._replace(separator=separators[0])
     if cuts[ranked[0]] * 2 < sum(bool(row) for row in readings[ranked[0]]):
         ranked[0] = separators[0]  # a few texts hold a semicolon or a bar
-    return _Layout(ranked[0], header_rows=int(bool(stated)))
+    return _Layout(ranked[0], header_rows=notes)
 
 
 def _header(rows: list[list[str]], separator: str, table: str) -> _Layout | None:

@@ -53,6 +53,8 @@ def test_text_is_an_entry_a_line():
         "NYC\tNew York\nOslo\n",
         "text,value\nNYC, New York\n\n,\nOslo,\n",
         '\ufeff"Value";"TEXT"\r\n"New York";NYC\r\n;Oslo',
+        "# Exported: today, by me\nNYC,New York\nOslo\n",
+        "```csv\ntext,value\nNYC,New York\nOslo\n```\n",
         "sep=;\ntext;value\nNYC;New York\nOslo;\n",
         "Our cities\n\nid,City,Canonical value\n1,NYC,New York\n2,Oslo,\n",
         "entity,text,value,,\ncity,NYC,New York,,\ncity,Oslo,,,\n",
@@ -62,10 +64,14 @@ def test_csv_as_people_save_it(text):
     assert read("city.csv", text) == {"city": [("NYC", "New York"), ("Oslo", None)]}
 
 
+def test_a_single_column_is_not_cut_at_a_semicolon():
+    assert read("city.csv", "# Exported\ntext\nA;\n") == {"city": [("A;", None)]}
+
+
 @pytest.mark.parametrize(
     ("name", "text", "cause"),
     [
-        ("city.csv", "a,b,c\n", "line 1: this row has more than 2 cells"),
+        ("city.csv", "a,b,c\n", "line 1: this row has 3 cells"),
         ("city.csv", 'text\n"Oslo\nBern\n', "not valid CSV"),
         ("city.csv", "text,vaule\na,b\n", "Did you mean 'value'"),
         ("city.csv", "label,value\na,b\n", "no column 'text'"),
