@@ -5,12 +5,9 @@ from typing import Annotated
 
 import typer
 
-from rasa_toplex.data.files import write_text
 from rasa_toplex.errors import LexiconError, nearest_hint
 from rasa_toplex.evaluation.text import printable
 from rasa_toplex.lexicon.entries import Entry, Tables, entries_of, identity, merged, to_lines
-from rasa_toplex.lexicon.files import list_files, read_file
-from rasa_toplex.lexicon.sheets import write_csv
 from rasa_toplex.lexicon.stores import DEFAULT_STORE, Store, open_store
 
 lexicon = typer.Typer(
@@ -80,6 +77,8 @@ def import_files(
     url: Url = DEFAULT_STORE,
 ) -> None:
     """Add the entries of files, all or none."""
+    from rasa_toplex.lexicon.files import list_files, read_file
+
     files = [file for path in paths for file in list_files(path).values()]
     found = merged(read_file(file, table=entity) for file in files)
     tables: Tables = {name: to_lines(entries_of(lines)) for name, lines in found.items()}
@@ -104,6 +103,9 @@ def export(
     url: Url = DEFAULT_STORE,
 ) -> None:
     """Write the entries as CSV, which `import` reads back unchanged."""
+    from rasa_toplex.data.files import write_text
+    from rasa_toplex.lexicon.sheets import write_csv
+
     if out is not None and out.suffix.lower() != ".csv":
         raise LexiconError(f"An export is CSV, so its name ends in .csv, unlike '{out}'.")
     store = open_store(url)
