@@ -45,7 +45,7 @@ def cell(name: str, figure: Figure | None) -> str:
 
 def row_label(row: Row) -> str:
     if row.source:
-        return f"{row.system} (published {row.source[-4:]})"
+        return f"{', '.join(filter(None, [row.system, row.case]))} (published {row.source[-4:]})"
     folds = f"fold{'s' * (len(row.folds) > 1)} {fold_list(row.folds)}" if row.folds else ""
     return ", ".join(filter(None, [row.system, row.case, folds]))
 

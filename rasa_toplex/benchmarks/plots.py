@@ -18,7 +18,7 @@ _LONGEST_LABEL = 64
 
 def scores_plot(table: Table) -> Figure | None:
     """A dot for each mean, with a line for the deviation over folds."""
-    scores, rows = table.scores[:3], table.rows
+    scores, rows = table.scores[:4], table.rows
     if not scores or len(rows) < 2:
         return None
     figure, panels = _panels(len(scores), 1.3 + 0.34 * len(rows))
@@ -30,9 +30,9 @@ def scores_plot(table: Table) -> Figure | None:
                 face = "white" if row.source else colour
                 axes.errorbar(found.mean, place, None, found.deviation, "o", c=colour, mfc=face)
                 end = found.mean + (found.deviation or 0), place
-                axes.annotate(f"{found.mean:.1f}", end, (7, -3), textcoords="offset points", size=9)
+                axes.annotate(f"{found.mean:.2f}", end, (7, -3), textcoords="offset points", size=9)
         axes.set_title(heading(score), size=11)
-        axes.margins(x=0.2)
+        axes.margins(x=0.3)
     panels[0].set_yticks(range(len(rows)), [_label(row) for row in rows])
     panels[0].set_ylim(len(rows) - 0.4, -0.6)
     figure.suptitle(plain_label(table.title), weight="bold")

@@ -72,9 +72,7 @@ PUBLISHED: dict[str, list[Published]] = {
     ],
     "ablations": _rows(_VANZO, _F1, _ABLATIONS),
     "top": _rows(_LEXICON_PAPER, _TREES, _TOP),
-    "new-values": _rows(
-        _LEXICON_PAPER, _TREES, _NEW_VALUES, "all rows, a fifth with its own new values"
-    ),
+    "new-values": _rows(_LEXICON_PAPER, _TREES, _NEW_VALUES, "all rows, a fifth changed"),
     "mixsnips": _rows(
         "Qin et al. 2020", ["overall_accuracy"], {"AGIF, trained on mixed rows": "74.2"}, "mixsnips"
     ),
