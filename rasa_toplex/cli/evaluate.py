@@ -3,7 +3,6 @@
 import logging
 from collections.abc import Iterator, Sequence
 from contextlib import closing
-from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Annotated
@@ -82,7 +81,7 @@ def _parse_all(folder: Path, examples: "Sequence[Example]") -> "Fold":
 
 
 def _cross_validate(corpus: "Corpus", options: "Options", count: int) -> "Iterator[Fold]":
-    """Each fold's model has all the lookup tables and synonyms, and is scored as exported."""
+    """Each fold's model has all the lookup tables, and is scored as exported."""
     from rasa_toplex.evaluation import splits
 
     parts = splits.folds(corpus.examples, count, options.random_seed)
@@ -93,5 +92,5 @@ def _cross_validate(corpus: "Corpus", options: "Options", count: int) -> "Iterat
         logger.info("Fold %d of %d", number, count)
         with TemporaryDirectory(prefix="toplex-fold-") as scratch:
             folder = Path(scratch) / "model"
-            train(replace(corpus, examples=training), options, folder)
+            train(splits.training_corpus(corpus, training), options, folder)
             yield _parse_all(folder, test)

@@ -41,23 +41,25 @@ def inline_image(figure: Figure) -> str:
     with settings, warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
         figure.savefig(drawing, format="svg", metadata={"Date": None})
-    # Matplotlib 3.5 names only its own font, and a browser that lacks it would choose a serif.
-    svg = drawing.getvalue().replace(b"'DejaVu Sans'", b"'DejaVu Sans', sans-serif")
+    # Matplotlib 3.5 quotes the generic name, which browsers then take for a missing font.
+    svg = drawing.getvalue().replace(b"'sans-serif'", b"sans-serif")
     return "data:image/svg+xml;base64," + base64.b64encode(svg).decode()
 
 
 def reliability_plot(bins: Sequence[Bin], threshold: float) -> Figure:
-    """Accuracy against confidence, with the number of examples over each bar."""
+    """Accuracy against confidence, with the number of examples at the foot of each bar."""
     figure, axes = new_plot(6.0, 4.2)
-    bars = axes.bar(
-        [part.lowest + 0.5 / BIN_COUNT for part in bins],
+    middles = [part.lowest + 0.5 / BIN_COUNT for part in bins]
+    axes.bar(
+        middles,
         [100 * part.accuracy for part in bins],
         width=0.9 / BIN_COUNT,
         color=COLOURS[5],
     )
-    axes.bar_label(bars, [f"{part.examples:,}" for part in bins], fontsize=8, padding=2)
+    for middle, part in zip(middles, bins, strict=True):
+        axes.text(middle, 2, f"{part.examples:,}", fontsize=8, horizontalalignment="center")
     axes.plot([0, 1], [0, 100], color=GREY, linestyle="--", label="perfect calibration")
     axes.axvline(threshold, color=COLOURS[1], label=f"threshold {threshold:.2f}")
-    axes.set(xlim=(0, 1), ylim=(0, 108), xlabel="confidence", ylabel="right intents, %")
+    axes.set(xlim=(0, 1), ylim=(0, 100), xlabel="confidence", ylabel="right intents, %")
     axes.legend(loc="lower left", bbox_to_anchor=(0, 1), ncol=2, frameon=False)
     return figure

@@ -3,8 +3,10 @@
 import random
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
-from rasa_toplex.data.corpus import Example
+from rasa_toplex.data.corpus import Corpus, Example
+from rasa_toplex.data.tree import walk
 from rasa_toplex.errors import DataError
 
 Split = tuple[list[Example], list[Example]]  # training rows, test rows
@@ -40,6 +42,22 @@ def folds(examples: Sequence[Example], count: int, seed: int = 42) -> list[Split
     # Dealing on from one intent to the next keeps the folds' sizes within one of each other.
     deck = [key for keys in _shuffled_by_intent(distinct, seed) for key in keys]
     return [_parted(examples, set(deck[fold::count])) for fold in range(count)]
+
+
+def training_corpus(corpus: Corpus, train: list[Example]) -> Corpus:
+    """The training rows with all tables, less the synonyms that only other rows annotate."""
+    held_out = _annotated_synonyms(corpus.examples) - _annotated_synonyms(train)
+    synonyms = dict(pair for pair in corpus.synonyms.items() if pair not in held_out)
+    return replace(corpus, examples=train, synonyms=synonyms)
+
+
+def _annotated_synonyms(examples: Iterable[Example]) -> set[tuple[str, str]]:
+    return {
+        (example.text[node.start : node.end], node.value)
+        for example in examples
+        for node in walk(example.nodes)
+        if node.value is not None
+    }
 
 
 def _distinct(examples: Iterable[Example]) -> dict[str, Example]:

@@ -4,9 +4,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rasa_toplex.data.corpus import Example
+from rasa_toplex.data.corpus import Corpus, Example
+from rasa_toplex.data.tree import SLOT, Node
 from rasa_toplex.errors import DataError
-from rasa_toplex.evaluation.splits import folds, split, text_key
+from rasa_toplex.evaluation.splits import folds, split, text_key, training_corpus
 
 
 def examples(**sizes):
@@ -53,6 +54,13 @@ def test_a_repeated_text_never_lies_on_both_sides_of_a_fold():
     rows = examples(a=6, b=6) + [Example.flat(f"A {n}", "b") for n in range(6)]
     for train, test in folds(rows, 3, seed=0):
         assert not {text_key(row.text) for row in train} & {text_key(row.text) for row in test}
+
+
+def test_a_test_rows_annotation_does_not_reach_training_as_a_synonym():
+    rows = [Example.flat(text, "a", [Node(SLOT, "x", 0, 2, value="v")]) for text in ("aa", "bb")]
+    corpus = Corpus(rows, {"x": ["bb"]}, dict.fromkeys(["aa", "bb", "declared"], "v"))
+    kept = dict.fromkeys(["aa", "declared"], "v")
+    assert training_corpus(corpus, rows[:1]) == Corpus(rows[:1], {"x": ["bb"]}, kept)
 
 
 def test_impossible_splits_are_refused():
