@@ -149,7 +149,7 @@ DATA_SETS: dict[str, Callable[[bool], Split]] = {
     **{f"nlubm-{fold}": partial(_nlubm, fold) for fold in NLUBM_FOLDS},
     "top": _top,
     "topv2-music": partial(
-        _published_split, *(f"topv2/music_{part}.tsv" for part in ("train", "eval", "test"))
+        _published_split, "topv2/music_train.tsv", "topv2/music_eval.tsv", "topv2/music_test.tsv"
     ),
     **{f"topv2-{domain}": partial(_low_resource, domain) for domain in ("reminder", "weather")},
     "snips": partial(_snips, "SNIPS"),

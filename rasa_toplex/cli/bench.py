@@ -76,7 +76,10 @@ def bench(
         raise BenchmarkError(f"'{experiment}' has nothing to export. Try nlubm.")
     plan = runner.Plan(
         out,
-        *map(_items, (systems, parts, data, folds)),
+        systems=_items(systems),
+        parts=_items(parts),
+        data=_items(data),
+        folds=_items(folds),
         setup=Setup(read_settings(settings), language, regexes_in(paths or []), overwrite),
         own_data=paths or [],
         variants=variants,
