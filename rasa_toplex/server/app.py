@@ -8,6 +8,7 @@ import asyncio
 import logging
 import time
 import traceback
+from collections.abc import AsyncIterator
 
 from aiohttp import web
 from aiohttp.typedefs import Handler
@@ -60,7 +61,7 @@ class Service:
                 *playground_routes(),
             ]
         )
-        app.on_cleanup.append(self._close)
+        app.cleanup_ctx.append(self._close_lanes_at_end)
         return app
 
     async def _parse(self, request: web.Request) -> web.Response:
@@ -109,7 +110,8 @@ class Service:
         self._metrics.count_request(request, response.status, time.perf_counter() - started)
         return response
 
-    async def _close(self, app: web.Application) -> None:
+    async def _close_lanes_at_end(self, app: web.Application) -> AsyncIterator[None]:
+        yield
         for lane in self._lanes:
             lane.close()
 

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import json.scanner
 from collections.abc import Mapping
 from http import HTTPStatus
 from typing import Any
@@ -65,8 +66,11 @@ def _check_size(size: int, limit: int) -> None:
 
 
 def decode_json(body: bytes) -> Any:
+    decoder: Any = json.JSONDecoder()
+    if len(body) > MB:  # the scanner written in C would hold the GIL, and all parses, to its end
+        decoder.scan_once = json.scanner.py_make_scanner(decoder)  # type: ignore[attr-defined]
     try:
-        return json.loads(body.decode("utf-8-sig"))
+        return decoder.decode(body.decode("utf-8-sig"))
     except UnicodeDecodeError:
         raise Refusal(400, "The body is not UTF-8.") from None
     except RecursionError:

@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import signal
+import sys
 
 from aiohttp import web
 
@@ -14,9 +15,12 @@ logger = logging.getLogger(__name__)
 # Under the 30 seconds that Kubernetes allows before it kills.
 DRAIN_SECONDS = 25
 _BACKLOG = 1024
+# A request needs the GIL several times, and waits this long for each while a write is indexed.
+_SWITCH_SECONDS = 0.001
 
 
 async def serve_until_stopped(service: Service, host: str, port: int) -> None:
+    sys.setswitchinterval(_SWITCH_SECONDS)
     # No access log: a query string may hold a token or a message.
     runner = web.AppRunner(
         service.application(), access_log=None, logger=_protocol_logger(), auto_decompress=False

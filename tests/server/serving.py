@@ -102,15 +102,19 @@ def command(model, folder, *arguments, **variables):
 @contextmanager
 def in_thread(service):
     loop = asyncio.new_event_loop()
-    runner = web.AppRunner(service.application())
-    loop.run_until_complete(runner.setup())
-    loop.run_until_complete(web.TCPSite(runner, "127.0.0.1", 0).start())
-    thread = threading.Thread(target=loop.run_forever)
+    thread = threading.Thread(target=loop.run_forever, daemon=True)
     thread.start()
+
+    def run(coroutine):
+        asyncio.run_coroutine_threadsafe(coroutine, loop).result()
+
+    runner = web.AppRunner(service.application())
     try:
+        run(runner.setup())
+        run(web.TCPSite(runner, "127.0.0.1", 0).start())
         yield Client(runner.addresses[0][1])
     finally:
-        asyncio.run_coroutine_threadsafe(runner.cleanup(), loop).result()
+        run(runner.cleanup())
         loop.call_soon_threadsafe(loop.stop)
         thread.join()
         loop.close()

@@ -87,6 +87,18 @@ def test_what_get_gives_can_be_put_back(start):
     assert client.lexicon("GET", "city").data == saved == {"entity": "city", "entries": entries}
 
 
+def test_a_body_of_megabytes_is_read_like_a_small_one(start):
+    client = start()
+    body = '[{"text": "Zürich", "value": "Z\\u00dcR"},'.encode() + b" " * 2_000_000
+
+    assert client.lexicon("PUT", "city", body=body).status == 400
+    assert client.lexicon("PUT", "city", body=body + b"7]").status == 200
+    assert client.lexicon("GET", "city").data["entries"] == [
+        "7",
+        {"text": "Zürich", "value": "ZÜR"},
+    ]
+
+
 def test_a_malformed_write_changes_nothing(start):
     client = start()
     client.lexicon("PUT", "city", ["Velmora"])

@@ -155,11 +155,9 @@ def test_the_log_holds_no_text_and_no_token(hermit_folder, tmp_path):
         client.lexicon("PATCH", "city", {"add": ["private"]})
         client.lexicon("PATCH", "city", {"add": [["private"]]})
         client.lexicon("GET", "private", token="private")
-        # A length that is too short leaves the rest to be read as the next request.
         with socket.create_connection(("127.0.0.1", client.port)) as raw:
-            raw.sendall(b"POST /model/parse HTTP/1.1\r\nContent-Length: 1\r\n\r\n{private\r\n\r\n")
-            raw.recv(4096)
-        wait_until(lambda: "A connection failed" in client.log())
+            raw.sendall(f"GET / HTTP/1.1\r\nAuthorization Bearer {TOKEN}\r\n\r\n".encode())
+            assert b" 400 " in raw.recv(4096)
 
     assert "private" not in client.log()
     assert TOKEN not in client.log()
