@@ -28,7 +28,7 @@ def heading(text: str) -> None:
 def train(name: str, config: str) -> Path:
     arguments = ["train", "--config", config, "--fixed-model-name", name]
     heading(f"rasa {' '.join(arguments)}")
-    command = [sys.executable, "-m", "rasa", *arguments]
+    command = [sys.executable, str(Path(__file__).with_name("quiet_rasa.py")), *arguments]
     if subprocess.run(command, cwd=PROJECT, env=environment()).returncode:
         sys.exit("The training failed; Rasa's message is above.")
     return PROJECT / "models" / f"{name}.tar.gz"

@@ -19,7 +19,9 @@ class Example:
     origin: str = field(default="", compare=False)  # file and line, for messages
 
     @classmethod
-    def flat(cls, text: str, intent: str, slots: Iterable[Node] = (), origin: str = "") -> "Example":
+    def flat(
+        cls, text: str, intent: str, slots: Iterable[Node] = (), origin: str = ""
+    ) -> "Example":
         """An example with one intent over its whole text. The slots must not overlap."""
         in_order = tuple(sorted(slots, key=lambda slot: slot.start))
         return cls(text, intent, (Node(INTENT, intent, *trimmed_span(text), in_order),), origin)

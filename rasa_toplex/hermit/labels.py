@@ -11,6 +11,7 @@ from rasa_toplex.data.corpus import Example
 from rasa_toplex.data.tree import ACT, SLOT, Node, entities_of, frames_of, split_intent
 from rasa_toplex.hermit.decoder import HermitDecoder
 from rasa_toplex.hermit.tags import Span
+from rasa_toplex.neural.edges import Edges
 from rasa_toplex.neural.labels import Link, SpanLabels
 from rasa_toplex.neural.scheme import Arrays, TokenTree
 from rasa_toplex.options import Options
@@ -30,12 +31,14 @@ class HermitScheme:
         acts: list[str],
         intents: list[str],
         arguments: list[Any],
+        edges: dict[str, Any],
         implied_acts: list[int] | None,
         segmented: bool,
     ) -> None:
         self.acts = acts
         self.intents = intents
         self.spans = SpanLabels(arguments)
+        self.edges = Edges(**edges)
         self.implied_acts = implied_acts
         self.segmented = segmented
         self._act_ids = {act: index for index, act in enumerate(acts)}
@@ -44,7 +47,9 @@ class HermitScheme:
     @staticmethod
     def adapt(examples: Sequence[Example]) -> list[Example]:
         def outer(node: Node) -> Node:
-            return replace(node, children=() if node.kind == SLOT else tuple(map(outer, node.children)))
+            return replace(
+                node, children=() if node.kind == SLOT else tuple(map(outer, node.children))
+            )
 
         deep = [any(slot.children for slot in entities_of(example.nodes)) for example in examples]
         if any(deep):
@@ -71,13 +76,15 @@ class HermitScheme:
             acts = sorted(set(names))
             implied_acts = [acts.index(name) for name in names]
         arguments = [(Link.of(slot),) for nodes, _ in trees for slot in entities_of(nodes)]
-        return cls(acts, intents, arguments, implied_acts, segmented)
+        edges = Edges.count(frame for nodes, _ in trees for frame in frames_of(nodes))
+        return cls(acts, intents, arguments, vars(edges), implied_acts, segmented)
 
     def stored(self) -> dict[str, Any]:
         return {
             "acts": self.acts,
             "intents": self.intents,
             "arguments": self.spans.chains,
+            "edges": vars(self.edges),
             "implied_acts": self.implied_acts,
             "segmented": self.segmented,
         }
@@ -105,4 +112,4 @@ class HermitScheme:
         return {}
 
     def decoder(self, learnt: Arrays) -> HermitDecoder:
-        return HermitDecoder(self.acts, self.intents, self.spans, learnt)
+        return HermitDecoder(self.acts, self.intents, self.spans, self.edges, learnt)

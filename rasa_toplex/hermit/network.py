@@ -94,7 +94,9 @@ class HermitNetwork(Network):
         self.acts = UpperLevel(size, size, len(scheme.acts), ablation)
         self.frames = UpperLevel(stacked, size, len(scheme.intents), ablation)
         self.arguments = BiLSTM(stacked, ARGUMENT_SIZE)
-        self.argument_labels = LabelScorer(ARGUMENT_SIZE + size * ablation.shortcuts, scheme.spans, -3.0)
+        self.argument_labels = LabelScorer(
+            ARGUMENT_SIZE + size * ablation.shortcuts, scheme.spans, -3.0
+        )
         self.argument_begins = LabelScorer(ARGUMENT_SIZE, scheme.spans, 0.0)
         self.argument_edges = nn.Linear(ARGUMENT_SIZE + size * ablation.shortcuts, 3)
         self.argument_crf = Crf(len(scheme.spans), ablation.crf)
@@ -118,7 +120,9 @@ class HermitNetwork(Network):
         begin, go_on = labels + begin + self.argument_begins(states), labels + go_on
         if judge is not None and encoded.placed is not None:
             cover, first, last = encoded.placed
-            support = (first @ begin + (cover - first) @ go_on) / cover.sum(-1, keepdim=True).clamp(min=1)
+            support = (first @ begin + (cover - first) @ go_on) / cover.sum(-1, keepdim=True).clamp(
+                min=1
+            )
             scores["holds"], bonus = judge.judge(
                 inputs["matches"], inputs["match_features"], encoded.placed, encoded.tokens, support
             )
@@ -133,7 +137,9 @@ class HermitNetwork(Network):
         mask = token_mask(inputs)
         acts, frames, arguments = zip(*map(self.scheme.levels, trees), strict=True)
         loss = self.frames.loss(scores["frame_labels"], scores.get("frame_tags"), frames, mask)
-        loss += ACT_WEIGHT * self.acts.loss(scores["act_labels"], scores.get("act_tags"), acts, mask)
+        loss += ACT_WEIGHT * self.acts.loss(
+            scores["act_labels"], scores.get("act_tags"), acts, mask
+        )
         if self.scheme.spans:
             tags = scores["argument_tags"]
             loss += ARGUMENT_WEIGHT * _tagging_loss(self.argument_crf, tags, arguments, mask)
@@ -146,7 +152,9 @@ class HermitNetwork(Network):
                 for row, tree in enumerate(trees)
                 for span in self.scheme.levels(tree)[index]
             ]
-            rows, labels = torch.tensor(found, dtype=torch.long, device=sentences.device).view(-1, 2).T
+            rows, labels = (
+                torch.tensor(found, dtype=torch.long, device=sentences.device).view(-1, 2).T
+            )
             level.prototypes.start_from(sentences[rows], labels)
 
     def served_scores(self) -> list[str]:

@@ -7,7 +7,6 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from rasa_toplex.neural import marks as M
 from rasa_toplex.neural.layers import DROPOUT, averaging, covers
 from rasa_toplex.neural.marks import Marks, Placed
 from rasa_toplex.neural.pieces import TOKEN_FEATURES
@@ -52,7 +51,7 @@ class TextEncoder(nn.Module):
             before, after = marks.embed(inputs["matches"], inputs["match_features"], placed)
             if self.generalise:
                 vectors = vectors * (1 - (placed.cover @ pieces).amax(1).clamp(max=1))[..., None]
-            if M.INPUT_MARKS: vectors = vectors + pieces.transpose(1, 2) @ before
+            vectors = vectors + pieces.transpose(1, 2) @ before
             added = added + after
 
         layers = self.transformer(
@@ -68,7 +67,11 @@ class TextEncoder(nn.Module):
         to_tokens = averaging(pieces)
         shares = to_tokens @ last
         shares = (shares - averaging(mask)[:, None] @ shares + sentence) / length
-        mixed = (torch.stack(layers) * self.layer_weights.softmax(0).view(-1, 1, 1, 1)).sum(0) if MIX else last
+        mixed = (
+            (torch.stack(layers) * self.layer_weights.softmax(0).view(-1, 1, 1, 1)).sum(0)
+            if MIX
+            else last
+        )
         tokens = functional.dropout(self.norm(to_tokens @ mixed) + added, DROPOUT, self.training)
         lengths = None if piece_mask is None else mask.sum(1).long()
         return Encoded(tokens, (sentence / length)[:, 0], shares, mask, lengths, placed)

@@ -54,7 +54,9 @@ class InputBuilder:
             own_ids = ids[spans[first][0] : spans[stop - 1][1]]
             # Vocabularies are numbered roughly from the commonest piece to the rarest.
             rarity = math.log((max(own_ids, default=0) + 1) / len(self.vocabulary))
-            inside_longer = any(a <= first and stop <= b and b - a > stop - first for a, b in listed)
+            inside_longer = any(
+                a <= first and stop <= b and b - a > stop - first for a, b in listed
+            )
             described.append(
                 (
                     max(rarity, -5.0) + 1.5,

@@ -69,7 +69,9 @@ class SpanLabels:
             own = chances * self.parts[self._part_ids[link.kind, link.label]]
             total = max(float(own.sum()), 1e-12)
             given = {
-                f"{kind}_confidence": probability(own @ self.parts[self._part_ids[kind, name]] / total)
+                f"{kind}_confidence": probability(
+                    own @ self.parts[self._part_ids[kind, name]] / total
+                )
                 for kind, name in link.parts()[1:]
             }
             node = Node(

@@ -60,7 +60,9 @@ class Prototypes(nn.Module):
 
     def start_from(self, vectors: Tensor, labels: Tensor) -> None:
         """Begin at each label's mean, where a sentence encoder is already a good classifier."""
-        sums = (self.vectors.data * 1e-3).index_add(0, labels, functional.normalize(vectors.float()))
+        sums = (self.vectors.data * 1e-3).index_add(
+            0, labels, functional.normalize(vectors.float())
+        )
         self.vectors.data = functional.normalize(sums)
 
     def forward(self, vectors: Tensor) -> Tensor:

@@ -14,8 +14,7 @@ from rasa_toplex.neural.labels import SpanLabels
 from rasa_toplex.neural.layers import averaging, covers, zeroed
 
 JUDGE_SIZE = 96
-INPUT_MARKS = 1
-INPUT_SCALE = 0.1
+_INPUT_SCALE = 0.1  # word vectors are about this much smaller than the encoder's outputs
 
 
 class Placed(NamedTuple):
@@ -62,7 +61,7 @@ class Marks(nn.Module):
             + placed.last.transpose(1, 2) @ last
         )
         before, after = added.chunk(2, dim=-1)
-        return before * INPUT_SCALE, after
+        return before * _INPUT_SCALE, after
 
     def judge(
         self, matches: Tensor, features: Tensor, placed: Placed, tokens: Tensor, support: Tensor

@@ -24,7 +24,9 @@ class IntentRanker:
         self._names = [names[label] for label in labels]
         self._length = length or len(names)  # 0 means all, as with DIET
         self._trained = set(names.values())
-        self._by_parts = {_in_any_order(name.split(MULTI_INTENT_JOINER)): name for name in names.values()}
+        self._by_parts = {
+            _in_any_order(name.split(MULTI_INTENT_JOINER)): name for name in names.values()
+        }
 
     def rank(self, frames: Sequence[Node], chances: np.ndarray) -> tuple[Ranked, ...]:
         """`chances` are the first frame's, over all labels."""

@@ -53,7 +53,9 @@ def load(
             learnt = load_file(folder / files.DECODER_FILE)
             trained = TrainedLexicon.load(folder)
     lexicon = LiveLexicon(trained, options)
-    return Model(replace(card, options=options), vocabulary, session, learnt, lexicon, disambiguator)
+    return Model(
+        replace(card, options=options), vocabulary, session, learnt, lexicon, disambiguator
+    )
 
 
 class Model:
@@ -77,7 +79,9 @@ class Model:
         self._disambiguator = disambiguator
         self._inputs = InputBuilder(vocabulary, self.entities)
         self._decoder = card.scheme.decoder(learnt)
-        self._ranker = IntentRanker(card.scheme.intents, card.intent_names, card.options.ranking_length)
+        self._ranker = IntentRanker(
+            card.scheme.intents, card.intent_names, card.options.ranking_length
+        )
 
     def parse(
         self, text: str, lexicon: Entries | None = None, *, conversation: Entries | None = None
@@ -91,7 +95,9 @@ class Model:
 
         matches = self._matches(view, tokens)
         holds = self._disambiguate(pieces, matches)
-        marked = matches if holds is None else [m for m, h in zip(matches, holds, strict=True) if h > 0]
+        marked = (
+            matches if holds is None else [m for m, h in zip(matches, holds, strict=True) if h > 0]
+        )
         inputs = self._inputs.arrays([Message(pieces, marked)])
         scores = self.session.run({**inputs, **self.card.scheme.extra_inputs(len(tokens))})
         nodes, rankings = self._decoder.decode(scores, len(tokens))
@@ -156,7 +162,10 @@ class _Placer:
 
 
 def _decisions(
-    matches: Sequence[Match], log_odds: np.ndarray | None, nodes: Sequence[Node], tokens: Sequence[Token]
+    matches: Sequence[Match],
+    log_odds: np.ndarray | None,
+    nodes: Sequence[Node],
+    tokens: Sequence[Token],
 ) -> tuple[MatchDecision, ...]:
     if not matches:
         return ()

@@ -1,8 +1,6 @@
 """The parser's labels: intents for the root, and for the other spans chains of nodes."""
 
 import logging
-import math
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
@@ -11,7 +9,8 @@ import numpy as np
 
 from rasa_toplex.data.corpus import Example
 from rasa_toplex.data.tokens import trimmed_span
-from rasa_toplex.data.tree import ACT, INTENT, Node, frames_of, shifted, walk
+from rasa_toplex.data.tree import ACT, Node, frames_of, shifted
+from rasa_toplex.neural.edges import Edges
 from rasa_toplex.neural.labels import Chain, Link, SpanLabels
 from rasa_toplex.neural.scheme import Arrays, TokenTree
 from rasa_toplex.options import Options
@@ -21,24 +20,27 @@ from rasa_toplex.top.decoder import TopDecoder
 logger = logging.getLogger(__name__)
 
 _LEAST_WIDEST = 16
-EDGE_WEIGHT = 1.0
 
 
 def chains_below(nodes: Iterable[Node]) -> Iterator[tuple[int, int, Chain]]:
     """Each labelled span in and below `nodes`. Nodes on one span collapse into one chain."""
     for node in nodes:
         chain = [node]
-        while [(inner.start, inner.end) for inner in chain[-1].children] == [(node.start, node.end)]:
+        while [(inner.start, inner.end) for inner in chain[-1].children] == [
+            (node.start, node.end)
+        ]:
             chain.append(chain[-1].children[0])
         yield node.start, node.end, tuple(map(Link.of, chain))
         yield from chains_below(chain[-1].children)
 
 
 class TopScheme:
-    def __init__(self, intents: list[str], chains: list[Any], edges: list[Any], widest: int) -> None:
+    def __init__(
+        self, intents: list[str], chains: list[Any], edges: dict[str, Any], widest: int
+    ) -> None:
         self.intents = intents
         self.spans = SpanLabels(chains)
-        self.edges = edges  # (parent's kind, parent, child, how often) as seen in training
+        self.edges = Edges(**edges)
         self.widest = widest  # in tokens, below the root: it keeps long messages cheap
 
     @staticmethod
@@ -59,15 +61,10 @@ class TopScheme:
     def fit(cls, trees: Sequence[TokenTree], options: Options) -> "TopScheme":
         roots = [nodes[0] for nodes, _ in trees]
         spans = [span for root in roots for span in chains_below(root.children)]
-        edges = Counter(
-            (parent.kind, parent.label, child.label)
-            for parent in walk(roots)
-            for child in parent.children
-        )
         return cls(
             intents=sorted({root.label for root in roots}),
             chains=[chain for _, _, chain in spans],
-            edges=sorted((*edge, count) for edge, count in edges.items()),
+            edges=vars(Edges.count(roots)),
             widest=max([_LEAST_WIDEST] + [(stop - first) * 3 // 2 for first, stop, _ in spans]),
         )
 
@@ -75,7 +72,7 @@ class TopScheme:
         return {
             "intents": self.intents,
             "chains": self.spans.chains,
-            "edges": self.edges,
+            "edges": vars(self.edges),
             "widest": self.widest,
         }
 
@@ -86,24 +83,7 @@ class TopScheme:
         return {"spans": all_spans(length, self.widest)}
 
     def decoder(self, learnt: Arrays) -> TopDecoder:
-        seen: dict[tuple[str, str], dict[str, int]] = {}
-        for kind, parent, child, count in self.edges:
-            seen.setdefault((kind, parent), {})[child] = count
-
-        def below(parent: Link) -> list[float]:
-            """Intents and slots must take turns. A pair that training never saw is unlikely."""
-            children = seen.get((parent.kind, parent.label), {})
-            counts = list(children.values())
-            # Good and Turing's estimate of the chance that a child is of a new type.
-            novelty = EDGE_WEIGHT * math.log((counts.count(1) + 1) / (sum(counts) + 1))
-            return [
-                -math.inf if top.kind == parent.kind else 0.0 if top.label in children else novelty
-                for top, *_ in self.spans.chains
-            ]
-
-        below_root = np.array([below(Link(INTENT, intent)) for intent in self.intents])
-        below_label = np.array([below(chain[-1]) for chain in self.spans.chains])
-        return TopDecoder(self.intents, self.spans, self.widest, below_root, below_label)
+        return TopDecoder(self.intents, self.spans, self.edges, self.widest)
 
 
 def _one_frame_each(example: Example) -> list[Example]:

@@ -28,9 +28,6 @@ from rasa_toplex.top.labels import TopScheme, chains_below
 
 CONTEXT_SIZE = 256
 SPAN_SIZE = 256
-TREE_WEIGHT = 0.5
-SPAN_WEIGHT = 0.5
-TOKEN_SCORES = 1
 
 
 class TopNetwork(Network):
@@ -64,9 +61,15 @@ class TopNetwork(Network):
         labels = self._label_scores(encoded.tokens, context, spans)
         if judge is not None and encoded.placed is not None:
             matches = inputs["matches"]
-            same = (matches[..., :1] == spans[:, 0]) & (matches[..., 1:2] == spans[:, 1])  # [B, M, S]
+            same = (matches[..., :1] == spans[:, 0]) & (
+                matches[..., 1:2] == spans[:, 1]
+            )  # [B, M, S]
             scores["holds"], bonus = judge.judge(
-                matches, inputs["match_features"], encoded.placed, encoded.tokens, same.float() @ labels
+                matches,
+                inputs["match_features"],
+                encoded.placed,
+                encoded.tokens,
+                same.float() @ labels,
             )
             labels = labels + 2 * same.float().transpose(1, 2) @ bonus
         return {**scores, "labels": labels}
@@ -91,10 +94,9 @@ class TopNetwork(Network):
         )
         if self.split is not None:
             hidden = hidden + self._best_splits(hidden, self.split(between), spans)
-        scores = self.labels(torch.relu(hidden))
-        if TOKEN_SCORES:
-            scores = scores + _span_sums(self.word_labels(both), first, stop) / (stop - first)[:, None] ** 0.5
-        return scores
+        # Each word also votes for the labels of the spans around it, as it would in a tagger.
+        votes = _span_sums(self.word_labels(both), first, stop) / (stop - first)[:, None] ** 0.5
+        return self.labels(torch.relu(hidden)) + votes
 
     def _best_splits(self, hidden: Tensor, boundaries: Tensor, spans: Tensor) -> Tensor:
         """The paper's span splitting: for each span, the boundary at which it is best cut in two.
@@ -118,7 +120,9 @@ class TopNetwork(Network):
                 cut = boundaries.gather(1, (places + best + 1)[..., None].expand_as(own))
             subtree = below + self.labels(torch.relu(own + cut)).detach().amax(-1).clamp(min=0)
             left = torch.cat([left, subtree[..., None]], dim=-1)
-            right = functional.pad(torch.cat([subtree[..., None], right], dim=-1), (0, 0, 0, 1))[:, 1:]
+            right = functional.pad(torch.cat([subtree[..., None], right], dim=-1), (0, 0, 0, 1))[
+                :, 1:
+            ]
             added.append(cut)
             offset = offset + length - size + 1
         return torch.cat(added, dim=1).index_select(1, (width - 1) * length + first)
@@ -143,12 +147,9 @@ class TopNetwork(Network):
             # The distance between trees counts each wrong span and each missing one.
             rival = over_all_trees(labels + 1 - 2 * gold, length, self.kinds, torch.amax)
             return loss + rival.sum() + gold.sum() - gold_score
-        each_span = functional.pad(labels, (1, 0)).logsumexp(-1).sum() - gold_score
         if self.objective == "spans":
-            return loss + each_span
-        # Each span's own loss keeps its confidence a probability; the tree's lets spans compete.
-        whole_tree = over_all_trees(labels, length, self.kinds, torch.logsumexp).sum() - gold_score
-        return loss + SPAN_WEIGHT * each_span + TREE_WEIGHT * whole_tree
+            return loss + functional.pad(labels, (1, 0)).logsumexp(-1).sum() - gold_score
+        return loss + over_all_trees(labels, length, self.kinds, torch.logsumexp).sum() - gold_score
 
     def start_from(self, sentences: Tensor, trees: Trees) -> None:
         self.prototypes.start_from(sentences, self._roots(trees, sentences.device))

@@ -17,7 +17,17 @@ THREE_JOINED = 0.25
 LEAST_JOINED_WORDS = 2
 
 _ENDINGS = ".!?"
-_ENGLISH_JOINTS = [" and ", " and ", " and ", " and then ", ", then ", " and also ", ", and ", ", ", " then "]
+_ENGLISH_JOINTS = [
+    " and ",
+    " and ",
+    " and ",
+    " and then ",
+    ", then ",
+    " and also ",
+    ", and ",
+    ", ",
+    " then ",
+]
 # The multilingual encoder carries the English joints over; the data's own "and" makes it sure.
 _OTHER_ANDS = "und et y e en og och ja i a és ve dan và și και и і و ו और 和 然后 そして 그리고 และ"
 
@@ -57,7 +67,10 @@ class Augmenter:
         """Sentences of two or three requests, made from single ones."""
         rng, made = self._rng, []
         for _ in range(round(JOINED * len(self._joinable))):
-            parts = [self.vary(rng.choice(self._joinable)) for _ in range(2 + (rng.random() < THREE_JOINED))]
+            parts = [
+                self.vary(rng.choice(self._joinable))
+                for _ in range(2 + (rng.random() < THREE_JOINED))
+            ]
             example = parts[0]
             for part in parts[1:]:
                 ends_sentence = not example.text.rstrip()[-1].isalnum() and rng.random() < 0.5
@@ -71,7 +84,9 @@ def _is_request(example: Example) -> bool:
     frames = frames_of(example.nodes)
     if len(frames) != 1 or MULTI_INTENT_JOINER in example.intent:
         return False
-    return sum(slot.end - slot.start for slot in frames[0].children) < frames[0].end - frames[0].start
+    return (
+        sum(slot.end - slot.start for slot in frames[0].children) < frames[0].end - frames[0].start
+    )
 
 
 def _joints(examples: Sequence[Example]) -> list[str]:

@@ -39,7 +39,9 @@ def with_ending(example: Example, ending: str) -> Example:
             return node
         return replace(node, end=end + len(ending), children=tuple(map(extend, node.children)))
 
-    return replace(example, text=example.text[:end] + ending, nodes=tuple(map(extend, example.nodes)))
+    return replace(
+        example, text=example.text[:end] + ending, nodes=tuple(map(extend, example.nodes))
+    )
 
 
 def joined(first: Example, joint: str, second: Example) -> Example:

@@ -54,7 +54,11 @@ def choose_encoder(examples: Sequence[Example], options: Options) -> str:
         english = is_english(examples, _tokenizer(name).get_vocab())
     if not english:
         name = MULTILINGUAL[options.preset]
-    logger.info("The training text is %s, so the encoder is %s.", "English" if english else "not all English", name)
+    logger.info(
+        "The training text is %s, so the encoder is %s.",
+        "English" if english else "not all English",
+        name,
+    )
     return name
 
 
@@ -68,7 +72,10 @@ def is_english(examples: Sequence[Example], english_pieces: dict[str, int]) -> b
         words = _WORD.findall(text.lower())
         counts.append(len(words))
         known.append(
-            sum(w.isascii() and english_pieces.get(w, _COMMON_PIECES) < _COMMON_PIECES for w in words)
+            sum(
+                w.isascii() and english_pieces.get(w, _COMMON_PIECES) < _COMMON_PIECES
+                for w in words
+            )
         )
     foreign = [2 * hits < count for hits, count in zip(known, counts, strict=True) if count >= 3]
     mixed = sum(foreign) > max(_MOST_FOREIGN_EXAMPLES * len(foreign), 1)

@@ -34,7 +34,9 @@ class TorchSession:
 
     def run(self, inputs: Mapping[str, np.ndarray]) -> dict[str, np.ndarray]:
         with torch.no_grad():
-            scores = self._network({name: torch.from_numpy(array) for name, array in inputs.items()})
+            scores = self._network(
+                {name: torch.from_numpy(array) for name, array in inputs.items()}
+            )
         return {name: score[0].numpy() for name, score in scores.items()}
 
 
@@ -52,7 +54,9 @@ class _Positional(nn.Module):
         return tuple(scores[name] for name in self.outputs)
 
 
-def export(network: nn.Module, sample: Mapping[str, np.ndarray], outputs: Sequence[str], path: Path) -> None:
+def export(
+    network: nn.Module, sample: Mapping[str, np.ndarray], outputs: Sequence[str], path: Path
+) -> None:
     """Write the fp32 graph for one unpadded message, with all that is constant worked out."""
     with _quietly(), torch.no_grad():
         torch.onnx.export(

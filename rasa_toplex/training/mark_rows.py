@@ -54,7 +54,9 @@ class ValueMaker:
 
     def __init__(self, rows: Sequence[Row], vocabulary: Vocabulary, rng: random.Random) -> None:
         self._rng = rng
-        self._plain_words = [t.text for row in rows for t in row.tokens if t.text.isalpha()] or ["x"]
+        self._plain_words = [t.text for row in rows for t in row.tokens if t.text.isalpha()] or [
+            "x"
+        ]
         alphabet = set("".join(self._plain_words).lower())
         if any(letter.isascii() for letter in alphabet):
             alphabet |= set("abcdefghijklmnopqrstuvwxyz")
@@ -69,7 +71,10 @@ class ValueMaker:
             return "".join(rng.choice("0123456789") if c.isdigit() else c for c in old)
         count = rng.choices([1, 2, 3, 4, 5], [42, 33, 15, 6, 4])[0]
         plain_share = 0.05 if count == 1 else 0.3
-        words = [rng.choice(self._plain_words).lower() if rng.random() < plain_share else self._word() for _ in range(count)]
+        words = [
+            rng.choice(self._plain_words).lower() if rng.random() < plain_share else self._word()
+            for _ in range(count)
+        ]
         unspaced = len(tokenize(words[0])) > 1
         value = ("" if unspaced else " ").join(words)
         return value.title() if old[0].isupper() or rng.random() < 0.2 else value
@@ -162,5 +167,7 @@ class MarkTeacher:
         decoys = []
         for first in rng.sample(range(length), min(count, length)):
             stop = min(first + rng.choices([1, 2, 3], [88, 9, 3])[0], length)
-            decoys.append(Match(entity if rng.random() < 0.8 else self._entity(), first, stop, True))
+            decoys.append(
+                Match(entity if rng.random() < 0.8 else self._entity(), first, stop, True)
+            )
         return decoys

@@ -29,7 +29,9 @@ class Row(NamedTuple):
     @classmethod
     def of(cls, example: Example, vocabulary: Vocabulary) -> "Row":
         tokens = tokenize(example.text)
-        return cls(example, tokens, vocabulary.split(tokens), to_token_positions(example.nodes, tokens))
+        return cls(
+            example, tokens, vocabulary.split(tokens), to_token_positions(example.nodes, tokens)
+        )
 
     def true_matches(self) -> list[Match]:
         slots = entities_of(self.nodes, nested=True)
@@ -45,7 +47,9 @@ def in_batches(rows: Sequence[Row], size: int, rng: random.Random) -> list[list[
     """Shuffled batches of rows of like length, so that little time goes on padding."""
     rows = rng.sample(rows, len(rows))
     pool = size * _BATCHES_SORTED_TOGETHER
-    batches = [batch for i in range(0, len(rows), pool) for batch in by_length(rows[i : i + pool], size)]
+    batches = [
+        batch for i in range(0, len(rows), pool) for batch in by_length(rows[i : i + pool], size)
+    ]
     rng.shuffle(batches)
     return batches
 
@@ -81,6 +85,8 @@ class Batcher:
             del arrays["matches"], arrays["match_features"]
         return self.on_device(arrays, [len(row.pieces.ids) for row in rows])
 
-    def on_device(self, arrays: dict[str, np.ndarray], lengths: Sequence[int]) -> dict[str, torch.Tensor]:
+    def on_device(
+        self, arrays: dict[str, np.ndarray], lengths: Sequence[int]
+    ) -> dict[str, torch.Tensor]:
         arrays = {**arrays, "piece_mask": padded([[1] * length for length in lengths])}
         return {name: torch.from_numpy(array).to(self.device) for name, array in arrays.items()}

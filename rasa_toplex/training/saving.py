@@ -75,7 +75,9 @@ def save(trained: Trained, folder: Path) -> str:
         export(disambiguator.cpu(), sample, ["holds"], path)
         quantise(path, path)
     replace(card, precision=precision).write(folder)
-    for path in folder.iterdir():  # safetensors makes its files private; a server may be another user
+    for (
+        path
+    ) in folder.iterdir():  # safetensors makes its files private; a server may be another user
         path.chmod((folder / files.CARD_FILE).stat().st_mode)
     return precision
 
@@ -112,7 +114,9 @@ def _export_network(trained: Trained, path: Path) -> str:
     quantise(full, path)
     lost = right(exact) - right(OnnxSession(path, threads=1))
     if lost > max(_TOLERATED_LOSS * len(checked), 1):
-        logger.warning("int8 lost %d of %d checked examples, so the model keeps fp32.", lost, len(checked))
+        logger.warning(
+            "int8 lost %d of %d checked examples, so the model keeps fp32.", lost, len(checked)
+        )
         full.replace(path)
         return "fp32"
     full.unlink()

@@ -31,7 +31,9 @@ class Schedule:
     mark_rate: float
 
 
-def choose_schedule(examples: int, options: Options, encoder_size: int, fraction: float) -> Schedule:
+def choose_schedule(
+    examples: int, options: Options, encoder_size: int, fraction: float
+) -> Schedule:
     """`fraction` shortens a finetuning run. Rasa has already applied it to an explicit `epochs`."""
     usual = _EPOCHS_AT_400 * (400 / examples) ** _EPOCHS_FALL_BY
     usual = round(min(max(usual, _LEAST_EPOCHS), _MOST_EPOCHS) * _LONGER[options.preset])

@@ -53,7 +53,9 @@ class Stages:
         batches = list(by_length(chosen, 64))
         self.network.eval()
         with torch.no_grad(), mixed_precision(self.batcher.device):
-            vectors = [self.network.encoder(self.batcher.tensors(b), None).sentence for b in batches]
+            vectors = [
+                self.network.encoder(self.batcher.tensors(b), None).sentence for b in batches
+            ]
         self.network.start_from(torch.cat(vectors), [row.nodes for b in batches for row in b])
 
     def learn_network(self) -> None:
@@ -63,7 +65,9 @@ class Stages:
 
         def one_pass() -> list[Row]:
             varied = [(row, self._augmenter.vary(row.example)) for row in self.rows]
-            rows = [row if new is row.example else Row.of(new, self._vocabulary) for row, new in varied]
+            rows = [
+                row if new is row.example else Row.of(new, self._vocabulary) for row, new in varied
+            ]
             rows += [Row.of(new, self._vocabulary) for new in self._augmenter.several_intents()]
             return [self._as_in_paper(row, matcher) for row in rows] if matcher else rows
 
@@ -77,7 +81,9 @@ class Stages:
         if marks is None or not self.network.judges:
             return
         annotated = self.options.ablation.lexicon == "annotated"
-        teacher = MarkTeacher(self.rows, self.lexicon, self._vocabulary, self._augmenter, annotated, self._rng)
+        teacher = MarkTeacher(
+            self.rows, self.lexicon, self._vocabulary, self._augmenter, annotated, self._rng
+        )
         passes = math.ceil(self.schedule.mark_steps / _STEPS_PER_MARK_PASS)
         count = math.ceil(self.schedule.mark_steps / passes) * self.schedule.batch_size
 
@@ -85,18 +91,24 @@ class Stages:
         for module in self.network.modules():
             module.training = isinstance(module, nn.LSTM)
         self.network.requires_grad_(False)
-        groups = [{"params": list(marks.requires_grad_(True).parameters()), "lr": self.schedule.mark_rate}]
+        groups = [
+            {"params": list(marks.requires_grad_(True).parameters()), "lr": self.schedule.mark_rate}
+        ]
         batches = self._batches(passes, lambda: [teacher.row() for _ in range(count)])
         run_steps("Teaching lexicon matches", groups, batches, self._loss)
 
     def learn_disambiguator(self, classifier: Disambiguator) -> None:
         matcher = TrainingMatcher(self.rows, self.lexicon)
         cases = [
-            row._replace(matches=[match]) for row in self.rows for match in matcher.matches(row, True)
+            row._replace(matches=[match])
+            for row in self.rows
+            for match in matcher.matches(row, True)
         ]
 
         def loss_of(rows: list[Row]) -> Tensor:
-            arrays = marker_arrays(self.batcher.builder, [Message(r.pieces, r.matches) for r in rows])
+            arrays = marker_arrays(
+                self.batcher.builder, [Message(r.pieces, r.matches) for r in rows]
+            )
             inputs = self.batcher.on_device(arrays, [len(row.pieces.ids) + 2 for row in rows])
             with mixed_precision(self.batcher.device):
                 holds = classifier(inputs)["holds"]
@@ -112,12 +124,18 @@ class Stages:
         matches = list(dict.fromkeys(m._replace(listed=True) for m in matcher.matches(row, True)))
         if self.options.ablation.lexicon in MARKER_VARIANTS:
             true = set(row.true_matches())
-            matches = [m for m in matches if (m in true) != (self._rng.random() < _DISAMBIGUATION_SLIPS)]
+            matches = [
+                m for m in matches if (m in true) != (self._rng.random() < _DISAMBIGUATION_SLIPS)
+            ]
         return row._replace(matches=matches)
 
-    def _batches(self, passes: int, one_pass: Callable[[], Iterable[Row]]) -> Iterator[tuple[float, list[Row]]]:
+    def _batches(
+        self, passes: int, one_pass: Callable[[], Iterable[Row]]
+    ) -> Iterator[tuple[float, list[Row]]]:
         for done in range(passes):
-            rows = [row for row in one_pass() if row.nodes and len(row.pieces.ids) <= self.most_pieces]
+            rows = [
+                row for row in one_pass() if row.nodes and len(row.pieces.ids) <= self.most_pieces
+            ]
             batches = in_batches(rows, self.schedule.batch_size, self._rng)
             for step, batch in enumerate(batches, start=1):
                 yield (done + step / len(batches)) / passes, batch
@@ -126,10 +144,12 @@ class Stages:
         pretrained = set(transformer.parameters())
         new = [parameter for parameter in whole.parameters() if parameter not in pretrained]
         import re
+
         if FROZEN:
             for n, p in transformer.named_parameters():
                 m = re.search(r"layer\.(\d+)", n)
-                if not m or int(m[1]) < FROZEN: p.requires_grad_(False)
+                if not m or int(m[1]) < FROZEN:
+                    p.requires_grad_(False)
         return [
             {"params": list(transformer.parameters()), "lr": self.schedule.encoder_rate},
             {"params": new, "lr": self.schedule.head_rate},

@@ -129,7 +129,11 @@ def _usable_rows(examples: Sequence[Example], encoder: encoders.Encoder) -> list
     """A message that parsing would turn away cannot be learnt either."""
     rows = []
     for example in examples:
-        row = Row.of(example, encoder.vocabulary) if len(example.text) <= MAX_MESSAGE_CHARACTERS else None
+        row = (
+            Row.of(example, encoder.vocabulary)
+            if len(example.text) <= MAX_MESSAGE_CHARACTERS
+            else None
+        )
         if row is None or len(row.pieces.ids) > encoder.most_pieces:
             fault = f"is over {MAX_MESSAGE_CHARACTERS} characters or {encoder.most_pieces} word pieces long"
         elif not frames_of(row.nodes):

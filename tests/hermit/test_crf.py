@@ -1,0 +1,93 @@
+"""One oracle, which lists every tagging of a tiny input, checks training and serving alike."""
+
+from itertools import pairwise, product
+
+import numpy as np
+import pytest
+import torch
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from scipy.special import logsumexp
+
+from rasa_toplex.hermit.crf import Crf
+from rasa_toplex.hermit.tags import OUTSIDE, to_spans, to_tags
+from rasa_toplex.hermit.viterbi import Lattice, constrained
+
+cases = st.tuples(st.integers(1, 4), st.integers(1, 3), st.integers(0, 10_000))
+
+
+def random_scores(length, labels, seed):
+    rng = np.random.default_rng(seed)
+    tags = 2 * labels + 1
+    return rng.normal(0, 1.5, (length, tags)), rng.normal(0, 1, (tags, tags))
+
+
+def every_tagging(emissions, transitions):
+    labels = len(transitions) // 2
+    scored = {}
+    for tags in product(range(len(transitions)), repeat=len(emissions)):
+        steps = list(pairwise([OUTSIDE, *tags, OUTSIDE]))
+        if all(after <= labels or before in (after, after - labels) for before, after in steps):
+            moves = sum(transitions[step] for step in steps)
+            scored[tags] = moves + emissions[range(len(tags)), tags].sum()
+    return scored
+
+
+@settings(max_examples=25)
+@given(cases)
+def test_viterbi_finds_the_best_tagging(case):
+    length, labels, _ = case
+    emissions, transitions = random_scores(*case)
+    scored = every_tagging(emissions, transitions)
+    spans = Lattice(emissions, constrained(transitions)).best_spans()
+    assert tuple(to_tags(spans, length, labels)) == max(scored, key=scored.get)
+
+
+@settings(max_examples=25)
+@given(cases)
+def test_a_spans_chance_is_that_of_all_taggings_that_have_it(case):
+    _, labels, _ = case
+    emissions, transitions = random_scores(*case)
+    scored = every_tagging(emissions, transitions)
+    total = logsumexp(list(scored.values()))
+    lattice = Lattice(emissions, constrained(transitions))
+    spans = lattice.best_spans()
+    for span, chances in zip(spans, lattice.chances(spans), strict=True):
+        expected = [
+            sum(
+                np.exp(score - total)
+                for tags, score in scored.items()
+                if span._replace(label=label) in to_spans(tags, labels)
+            )
+            for label in range(labels)
+        ]
+        assert chances == pytest.approx(expected, abs=1e-5)
+
+
+@settings(max_examples=25)
+@given(cases)
+def test_the_loss_is_the_partition_function_less_the_gold_score_despite_padding(case):
+    length, labels, seed = case
+    emissions, transitions = random_scores(*case)
+    scored = every_tagging(emissions, transitions)
+    total = logsumexp(list(scored.values()))
+    gold = list(scored)[seed % len(scored)]
+
+    crf = Crf(labels)
+    crf.transitions.data = torch.tensor(transitions, dtype=torch.float32)
+    batch = torch.tensor(np.pad(emissions, ((0, 2), (0, 0)), constant_values=3.0))[None].float()
+    mask = (torch.arange(length + 2) < length)[None]
+    assert crf.log_partition(batch, mask).item() == pytest.approx(total, abs=1e-4)
+    loss = crf.loss(batch, torch.tensor([[*gold, OUTSIDE, OUTSIDE]]), mask)
+    assert loss.item() == pytest.approx(total - scored[gold], abs=1e-4)
+
+
+def test_extreme_scores_still_give_probabilities():
+    emissions, transitions = random_scores(300, 3, 0)
+    lattice = Lattice(emissions * 60, constrained(transitions))
+    spans = lattice.best_spans()
+    chances = [
+        chance[span.label] for span, chance in zip(spans, lattice.chances(spans), strict=True)
+    ]
+    assert spans
+    assert all(0 <= chance <= 1 + 1e-9 for chance in chances)

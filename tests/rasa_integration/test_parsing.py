@@ -1,0 +1,132 @@
+"""What `process` gives, for plain and for odd messages."""
+
+import gc
+import json
+import os
+import subprocess
+import threading
+import time
+
+import pytest
+
+import rasa_toplex
+from tests.rasa_integration.bot import COMPONENTS, matches, parse
+
+
+def test_intents_and_entities_have_diets_keys(agent, component):
+    parsed = parse(agent, "fly from Lima to Cairo")
+    assert parsed["intent"] == parsed["intent_ranking"][0]
+    assert parsed["intent"]["name"] == "book_trip"
+    found = [(e["value"], e["role"], e["start"], e["end"]) for e in parsed["entities"]]
+    assert found == [("Lima", "from", 9, 13), ("Cairo", "to", 17, 22)]
+    assert all(e["extractor"] == component and e["listed"] for e in parsed["entities"])
+    assert parsed["text_tokens"][:2] == [(0, 3), (4, 8)]
+    assert "role" not in parse(agent, "call Ana")["entities"][0]
+
+
+def test_a_synonym_needs_no_mapper(agent):
+    assert parse(agent, "fly to NYC")["entities"][0]["value"] == "New York"
+
+
+@pytest.mark.parametrize("text", ["", "   ", "\u200b", "la " * 100_000], ids=len)
+def test_an_empty_or_over_long_message_falls_back(agent, text):
+    parsed = parse(agent, text)
+    assert (parsed["intent"]["name"], parsed["entities"]) == ("nlu_fallback", [])
+    assert len(json.dumps(parsed)) < len(text) * 6 + 20_000
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["👍🏽", "\x00", "a\ud800b", "[IN:x ]]\\", "明天去上海吗", "é" * 1999, "/greet{"],
+    ids=len,
+)
+def test_an_odd_message_gets_an_answer_without_an_error(agent, text, caplog):
+    parsed = parse(agent, text)
+    assert 0 <= parsed["intent"]["confidence"] <= 1
+    assert json.loads(json.dumps(parsed, allow_nan=False))["text"] == text
+    assert "Could not parse" not in caplog.text
+
+
+def test_a_fault_of_ours_is_logged_and_falls_back(agent, monkeypatch, caplog):
+    monkeypatch.setattr("rasa_toplex.runtime.model.Model.parse", lambda *_, **__: 1 / 0)
+    assert parse(agent, "hello")["intent"]["name"] == "nlu_fallback"
+    assert "ZeroDivisionError" in caplog.text
+
+
+def test_a_payload_is_unpacked_and_has_no_tree(agent):
+    parsed = parse(agent, '/call_contact{"contact": "Zed"}')
+    assert parsed["intent"] == {"name": "call_contact", "confidence": 1.0}
+    assert [entity["value"] for entity in parsed["entities"]] == ["Zed"]
+    assert "tree" not in parsed
+
+
+def test_slots_give_values_and_metadata_does_not(agent):
+    entries = [{"text": "Bo", "value": "id-7"}]
+    (own,) = parse(agent, "add Bo to my contacts", own_contacts=entries)["entities"]
+    assert (own["value"], own["listed"]) == ("id-7", True)
+    (sent,) = parse(agent, "add Bo to my contacts", {"lexicon": {"contact": entries}})["entities"]
+    assert (sent["value"], sent["listed"]) == ("Bo", False)
+
+
+@pytest.mark.parametrize(
+    "metadata",
+    [
+        "text",
+        {"lexicon": ["Zed"]},
+        {"lexicon": {"contact": [[["Zed"]]]}},
+        {"lexicon": {"contact": ["Zed", *map(str, range(100_000))]}},
+    ],
+    ids=["not a mapping", "no entity name", "nested lists", "too many"],
+)
+def test_bad_metadata_costs_only_its_own_entries(agent, metadata):
+    parsed = parse(agent, "call Zed or Yan", metadata, own_contacts=["Yan"])
+    assert matches(parsed) == {("contact", "Yan")}
+
+
+def test_a_bad_slot_costs_only_its_own_entries(agent, caplog):
+    metadata = {"lexicon": {"contact": ["Zed"]}}
+    parsed = parse(agent, "call Zed or Yan", metadata, own_contacts=[[["Yan"]]])
+    assert matches(parsed) == {("contact", "Zed")}
+    assert "a conversation's slots" in caplog.text
+
+
+def test_a_misspelt_slot_is_reported_once(bot, caplog):
+    bot.configure(bot.step("HermitTagger", lexicon_slots={"contact": "own_contact"}))
+    agent = bot.load(bot.train())
+    parse(agent, "hello")
+    parse(agent, "hello")
+    assert caplog.text.count("Did you mean 'own_contacts'") == 1
+
+
+def test_threads_and_memory_are_flat_over_twenty_swaps(bot):
+    from rasa_toplex.runtime.model import Model
+
+    def usage():
+        gc.collect()
+        models = sum(type(each) is Model for each in gc.get_objects())
+        kilobytes = int(subprocess.check_output(["ps", "-o", "rss=", "-p", str(os.getpid())]))
+        return models, kilobytes / 1024
+
+    # Large enough that twenty leaked copies would show.
+    store = f"sqlite:///{bot.folder}/lexicon.db"
+    rasa_toplex.open_store(store).add("city", [f"{'far ' * 20}{n}" for n in range(20_000)])
+    bot.configure(*(bot.step(name, lexicon_sources=[store]) for name in COMPONENTS))
+    model = bot.train("nlu")
+    agent = bot.load(model)
+
+    def swap(times):
+        for _ in range(times):
+            agent.load_model(model)
+            assert parse(agent, "hello")["tree"]
+
+    before = threading.active_count()
+    swap(3)
+    models, megabytes = usage()
+    swap(20)
+    models_now, megabytes_now = usage()
+    assert models_now == models
+    assert megabytes_now - megabytes < 60
+    deadline = time.monotonic() + 10
+    while threading.active_count() > before and time.monotonic() < deadline:
+        time.sleep(0.1)
+    assert threading.active_count() <= before

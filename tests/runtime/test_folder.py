@@ -1,0 +1,107 @@
+import io
+import json
+import shutil
+import tarfile
+
+import pytest
+
+from rasa_toplex import load
+from rasa_toplex.errors import ModelError, OptionError
+from rasa_toplex.runtime import archive
+from rasa_toplex.runtime.folder import CARD_FILE, FORMAT_VERSION, NETWORK_FILE, writing
+
+HOME = "components/train_rasa_toplex.HermitTagger0"
+
+
+@pytest.fixture
+def copy(hermit_folder, tmp_path):
+    return shutil.copytree(hermit_folder, tmp_path / "model")
+
+
+def edit_card(folder, **changes):
+    card = folder / CARD_FILE
+    card.write_text(json.dumps({**json.loads(card.read_text()), **changes}))
+
+
+def test_a_loaded_model_needs_its_folder_no_more(copy):
+    model = load(copy)
+    shutil.rmtree(copy)
+    assert model.parse("hello").intent == "greet"
+
+
+def test_a_newer_format_asks_for_an_upgrade(copy):
+    edit_card(copy, format_version=FORMAT_VERSION + 1, scheme="of another shape")
+    with pytest.raises(ModelError, match="Upgrade rasa-toplex"):
+        load(copy)
+
+
+@pytest.mark.parametrize(
+    ("damage", "cause"),
+    [
+        (lambda folder: (folder / NETWORK_FILE).write_bytes(b"cut"), "network.onnx is changed"),
+        (lambda folder: (folder / "lexicon.json").unlink(), "lexicon.json is missing"),
+        (lambda folder: (folder / CARD_FILE).write_text("{}"), "lacks 'format_version'"),
+        (lambda folder: (folder / CARD_FILE).write_text("[1"), "damaged"),
+        (lambda folder: edit_card(folder, intent_names={}), "damaged"),
+        (lambda folder: (folder / CARD_FILE).unlink(), "holds no model.json"),
+        (shutil.rmtree, "There is no model"),
+    ],
+)
+def test_damage_is_named(copy, damage, cause):
+    damage(copy)
+    with pytest.raises(ModelError, match=cause):
+        load(copy)
+
+
+def test_options_given_at_load_are_checked(hermit_folder):
+    assert load(hermit_folder, threads=2).options.threads == 2
+    with pytest.raises(OptionError, match="threads"):
+        load(hermit_folder, threads=0)
+
+
+def test_a_failed_write_leaves_the_old_model_and_nothing_else(copy):
+    with pytest.raises(KeyboardInterrupt), writing(copy) as draft:
+        (draft / NETWORK_FILE).write_text("half")
+        raise KeyboardInterrupt
+    assert list(copy.parent.iterdir()) == [copy]
+    assert load(copy).parse("hello").intent == "greet"
+
+
+def test_a_write_replaces_a_model_but_never_other_files(copy):
+    (copy / "notes.txt").write_text("mine")
+    with pytest.raises(ModelError, match=r"notes\.txt"), writing(copy):
+        pass
+    (copy / "notes.txt").unlink()
+    with writing(copy) as draft:
+        (draft / "new").touch()
+    assert [path.name for path in copy.iterdir()] == ["new"]
+
+
+def test_an_archive_is_read_without_writing_outside_a_temporary_folder(hermit_folder, tmp_path):
+    path, outside = tmp_path / "model.tar.gz", tmp_path / "outside"
+    with tarfile.open(path, "w:gz") as packed:
+        link = tarfile.TarInfo(f"{HOME}/{NETWORK_FILE}")
+        link.type, link.linkname = tarfile.SYMTYPE, str(outside)
+        packed.addfile(link)
+        packed.addfile(tarfile.TarInfo(f"{HOME}/../../../..{outside}"), io.BytesIO())
+        packed.add(hermit_folder, HOME)
+    assert load(path).parse("hello").intent == "greet"
+    assert load(tmp_path).parse("hello").intent == "greet"
+    assert not outside.exists()
+
+
+def test_wrong_archives_are_named(hermit_folder, tmp_path, monkeypatch):
+    path = tmp_path / "model.tar.gz"
+    with tarfile.open(path, "w:gz") as packed:
+        packed.add(hermit_folder, "components/train_DIETClassifier5")
+    with pytest.raises(ModelError, match="no HermitTagger or TopParser"):
+        load(path)
+    path.write_bytes(path.read_bytes()[:-5000])
+    with pytest.raises(ModelError, match="damaged"):
+        load(path)
+    monkeypatch.setattr(archive, "MAX_UNPACKED_BYTES", 1000)
+    with pytest.raises(ModelError, match="unpacks to more than"):
+        load(path)
+    path.write_text("text")
+    with pytest.raises(ModelError, match="neither a model folder nor"):
+        load(path)
