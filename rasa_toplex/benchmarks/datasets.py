@@ -57,7 +57,7 @@ def assistant(paths: Sequence[Path], validation: bool = False) -> Split:
 
 def _hold_out(corpus: Corpus, share: float) -> Split:
     train, test = splits.split(corpus.examples, share, SEED)
-    return Split(replace(corpus, examples=list(train)), list(test))
+    return Split(splits.training_corpus(corpus, train), test)
 
 
 def _validated(split: Split, validation: bool, share: float) -> Split:

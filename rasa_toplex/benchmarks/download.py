@@ -9,6 +9,7 @@ from pathlib import Path
 from urllib.request import urlopen
 
 from rasa_toplex.benchmarks.system import BenchmarkError
+from rasa_toplex.data.files import cache_folder
 
 logger = logging.getLogger(__name__)
 
@@ -25,7 +26,7 @@ def data_folder() -> Path:
     beside = Path("../shared/data")
     if beside.is_dir():
         return beside.resolve()
-    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "rasa-toplex/data"
+    return cache_folder() / "data"
 
 
 def nlubm_names(fold: int) -> tuple[str, str]:

@@ -193,6 +193,8 @@ def _record(job: _Job, system: System, trial: Trial, answers: Answers, plan: Pla
 def costs(facts: dict[str, Any]) -> dict[str, float]:
     """The figures among a training's facts. Epochs that were left out are added as projected."""
     figures = {k: v for k, v in facts.items() if k.endswith(("_seconds", "_mb", "_ms"))}
+    if "resumed_seconds" in figures:
+        figures["train_seconds"] += figures.pop("resumed_seconds")
     if "untimed_seconds" in figures:
         timed = figures["train_seconds"]
         figures["fixed_seconds"] = timed - facts["epochs"] * figures["epoch_seconds"]

@@ -21,6 +21,10 @@ _MERGE_KEY = "<<"
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
+def cache_folder() -> Path:
+    return Path(os.environ.get("XDG_CACHE_HOME") or "~/.cache").expanduser() / "rasa-toplex"
+
+
 def read_text(path: Path | str) -> str:
     """The text of a UTF-8 file, with every kind of line end as a line feed."""
     path = Path(path)

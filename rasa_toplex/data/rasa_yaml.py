@@ -48,10 +48,10 @@ def looks_like_yaml_nlu(text: str) -> bool:
 
 
 def add_yaml(collection: Collection, text: str, path: Path) -> None:
-    document = load_yaml(_unescaped(text), path, _located)
+    document = load_yaml(decode_escapes(text), path, _located)
     if not document:
         return
-    top = _lower_keys(document) if isinstance(document, dict) else {}
+    top = lower_keys(document) if isinstance(document, dict) else {}
     if "responses" in top:
         collection.unread.add("responses")
     blocks = top.get("nlu")
@@ -71,7 +71,7 @@ def _is_endpoint(blocks: Any) -> bool:
     return isinstance(blocks, dict) and "url" in blocks
 
 
-def _unescaped(text: str) -> str:
+def decode_escapes(text: str) -> str:
     """Rasa turns \\uXXXX into its character anywhere in a file that is all ASCII."""
     if text.isascii() and "\\u" in text.lower():
         with suppress(UnicodeError):
@@ -80,7 +80,7 @@ def _unescaped(text: str) -> str:
     return text
 
 
-def _lower_keys(mapping: dict[str, Any]) -> dict[str, Any]:
+def lower_keys(mapping: dict[str, Any]) -> dict[str, Any]:
     lowered = {key.lower(): value for key, value in mapping.items()}
     return lowered if len(lowered) == len(mapping) else mapping
 
@@ -95,7 +95,7 @@ def _add_block(collection: Collection, written: Any, path: Path) -> None:
     if written in _NULLS:
         return
     origin = _origin(path, written)
-    block = _lower_keys(written) if isinstance(written, dict) else {}
+    block = lower_keys(written) if isinstance(written, dict) else {}
     kind = next((kind for kind in _KINDS if kind in block), None)
     if kind is None:
         raise DataError(
@@ -132,7 +132,7 @@ def _items(examples: Any, path: Path) -> Iterator[tuple[str, Any, str]]:
         yield from _lines(examples, path)
         return
     for item in examples if isinstance(examples, list) else [None]:
-        fields: dict[str, Any] = _lower_keys(item) if isinstance(item, dict) else {"text": item}
+        fields: dict[str, Any] = lower_keys(item) if isinstance(item, dict) else {"text": item}
         origin = _origin(path, item or examples)
         if not isinstance(fields.get("text"), str) or fields.keys() - {"text", "metadata"}:
             raise DataError(

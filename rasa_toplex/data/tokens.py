@@ -7,10 +7,10 @@ import regex
 MAX_MESSAGE_CHARACTERS = 2000
 
 # Scripts that put no space between words, or join particles to them: a token for each grapheme.
-_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ー"
+UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ー"
 _TOKEN = regex.compile(
     rf"""
-      (?: [\p{{L}}--[{_UNSPACED}]] [\p{{M}}\u00ad\u200c\u200d]* )+
+      (?: [\p{{L}}--[{UNSPACED}]] [\p{{M}}\u00ad\u200c\u200d]* )+
     | (?: \p{{Nd}} (?!\p{{M}}) )+
     | (?= [^\s\p{{Cc}}\p{{Cf}}] ) (?: \X (?<=\S) | . )
     """,

@@ -34,8 +34,6 @@ from rasa_toplex.options import Ablation
 UPPER_SIZE = 128
 ARGUMENT_SIZE = 256
 ACT_WEIGHT = 0.3
-ARGUMENT_WEIGHT = 1.0
-LEVEL_SCALE = 1.0
 # A span's label scores are summed over its tokens in the CRF, and averaged for the ranking.
 # This is about one over the tokens of a short frame.
 LABEL_SHARE = 0.3
@@ -69,7 +67,7 @@ class UpperLevel(nn.Module):
         states = self.lstm(states, encoded.lengths)
         if self.attention is not None:
             states = self.attention(states, encoded.mask)
-        labels = self.prototypes(encoded.shares) + LEVEL_SCALE * self.labels(states)
+        labels = self.prototypes(encoded.shares) + self.labels(states)
         outside, begin, go_on = self.edges(states).chunk(3, dim=-1)
         share = LABEL_SHARE * labels.log_softmax(-1)
         return states, labels, torch.cat([outside, begin + share, go_on + share], dim=-1)
@@ -142,7 +140,7 @@ class HermitNetwork(Network):
         )
         if self.scheme.spans:
             tags = scores["argument_tags"]
-            loss += ARGUMENT_WEIGHT * _tagging_loss(self.argument_crf, tags, arguments, mask)
+            loss += _tagging_loss(self.argument_crf, tags, arguments, mask)
         return loss
 
     def start_from(self, sentences: Tensor, trees: Trees) -> None:

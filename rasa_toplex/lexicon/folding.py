@@ -7,7 +7,7 @@ from functools import lru_cache
 
 import regex
 
-from rasa_toplex.data.tokens import _UNSPACED, Token
+from rasa_toplex.data.tokens import UNSPACED, Token
 
 # Marks that writers leave out at will: accents, the vowel points of Arabic and Hebrew, variation
 # selectors and joiners. All others spell another word, as does the breve of Cyrillic й.
@@ -24,7 +24,7 @@ _PLAIN = {
 }
 _ORNATE = re.compile(f"[{''.join(_PLAIN)}]")
 _INVISIBLE = regex.compile(r"[[\p{Cc}\p{Cf}\p{Cs}\s]--[\n ]]", regex.VERSION1)
-_LETTER = rf"[[\p{{L}}\p{{M}}]--[{_UNSPACED}\u3099\u309a]]"
+_LETTER = rf"[[\p{{L}}\p{{M}}]--[{UNSPACED}\u3099\u309a]]"
 # A space counts only where it parts two words or two numbers: "I ran" is not "Iran".
 _IDLE_SPACE = regex.compile(rf" (?!(?<={_LETTER} ){_LETTER}|(?<=\d )\d)", regex.VERSION1)
 

@@ -7,7 +7,7 @@ from pathlib import PurePath
 from typing import Any
 
 from rasa_toplex.data.files import load_yaml, quoted
-from rasa_toplex.data.rasa_yaml import _lower_keys, _unescaped
+from rasa_toplex.data.rasa_yaml import lower_keys, decode_escapes
 from rasa_toplex.errors import LexiconError, nearest_hint
 from rasa_toplex.lexicon.entries import (
     ANY_ENTITY,
@@ -69,8 +69,8 @@ def _read_lines(text: str, table: str, origin: object) -> Tables:
 
 def _read_yaml(text: str, table: str, origin: object) -> Tables:
     """Rasa's lookups and synonyms. Examples are left unread: what they annotate is not listed."""
-    document = load_yaml(_unescaped(text), origin) or {}
-    top = _lower_keys(document) if isinstance(document, dict) else {}
+    document = load_yaml(decode_escapes(text), origin) or {}
+    top = lower_keys(document) if isinstance(document, dict) else {}
     if document and _RASA_KEYS.isdisjoint(top):
         raise LexiconError("Rasa's YAML has 'nlu:' at its top, and '- lookup: NAME' under that.")
     blocks = top.get("nlu")
@@ -82,7 +82,7 @@ def _read_yaml(text: str, table: str, origin: object) -> Tables:
 
 
 def _read_block(written: Any, origin: object) -> Tables:
-    block = _lower_keys(written) if isinstance(written, dict) else {}
+    block = lower_keys(written) if isinstance(written, dict) else {}
     if "intent" in block or "regex" in block:
         return {ANY_ENTITY: ""}  # no entries, but a sign that the file is not blank
     kind = "lookup" if "lookup" in block else "synonym"

@@ -9,8 +9,7 @@ import numpy as np
 from rasa_toplex.data.tree import Node, walk
 from rasa_toplex.neural.labels import Link, SpanLabels
 
-WEIGHT = 1.0
-PARENTS = 1
+_WEIGHT = 1.5
 
 
 def _name(node: Node | Link) -> str:
@@ -38,8 +37,8 @@ class Edges:
         seen = self.children[_name(parent)]
         counts = list(seen.values())
         # Good and Turing's estimate of the chance that the next child is of a new type.
-        chances = max(sum(counts), PARENTS * self.parents[_name(parent)])
-        unseen = WEIGHT * math.log((counts.count(1) + 1) / (chances + 1))
+        chances = max(sum(counts), self.parents[_name(parent)])
+        unseen = _WEIGHT * math.log((counts.count(1) + 1) / (chances + 1))
         return [
             -math.inf if top.kind == parent.kind else 0.0 if top.label in seen else unseen
             for top, *_ in labels.chains

@@ -11,8 +11,7 @@ from rasa_toplex.neural.layers import DROPOUT, averaging, covers
 from rasa_toplex.neural.marks import Marks, Placed
 from rasa_toplex.neural.pieces import TOKEN_FEATURES
 
-PIECE_DROPOUT = 0.05
-MIX = 1
+_PIECE_DROPOUT = 0.05
 
 
 class Encoded(NamedTuple):
@@ -42,7 +41,7 @@ class TextEncoder(nn.Module):
         mask = pieces.amax(-1)
         if self.training:
             # Hiding some words makes the network read their context too.
-            hidden = torch.rand_like(vectors[..., 0]) < PIECE_DROPOUT * pieces.amax(1)
+            hidden = torch.rand_like(vectors[..., 0]) < _PIECE_DROPOUT * pieces.amax(1)
             vectors = vectors * ~(hidden & (mask.sum(1, keepdim=True) > 2))[..., None]
 
         added, placed = self.features(inputs["token_features"]).sum(2), None
@@ -67,11 +66,7 @@ class TextEncoder(nn.Module):
         to_tokens = averaging(pieces)
         shares = to_tokens @ last
         shares = (shares - averaging(mask)[:, None] @ shares + sentence) / length
-        mixed = (
-            (torch.stack(layers) * self.layer_weights.softmax(0).view(-1, 1, 1, 1)).sum(0)
-            if MIX
-            else last
-        )
+        mixed = (torch.stack(layers) * self.layer_weights.softmax(0).view(-1, 1, 1, 1)).sum(0)
         tokens = functional.dropout(self.norm(to_tokens @ mixed) + added, DROPOUT, self.training)
         lengths = None if piece_mask is None else mask.sum(1).long()
         return Encoded(tokens, (sentence / length)[:, 0], shares, mask, lengths, placed)

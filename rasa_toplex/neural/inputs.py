@@ -1,6 +1,7 @@
 """The arrays that a network takes, built the same way for training and for serving."""
 
 import math
+from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -9,7 +10,7 @@ import numpy as np
 from rasa_toplex.lexicon.entries import Match
 from rasa_toplex.neural.pieces import Pieces, Vocabulary
 
-MATCH_FEATURES = 7
+MATCH_FEATURES = 9
 
 
 class Message(NamedTuple):
@@ -46,8 +47,8 @@ class InputBuilder:
 
     def _describe(self, message: Message) -> list[tuple[float, ...]]:
         """What tells a name from a chance match on an ordinary word, whatever its type."""
-        ids, spans, _ = message.pieces
-        listed = {(match.first, match.stop) for match in message.matches if match.listed}
+        ids, spans, _ = pieces = message.pieces
+        listed = Counter((match.first, match.stop) for match in message.matches if match.listed)
         described = []
         for match in message.matches:
             first, stop = match.first, match.stop
@@ -63,7 +64,9 @@ class InputBuilder:
                     float(len(own_ids) > stop - first),
                     float(stop - first > 1),
                     float(stop - first > 2),
+                    float(stop - first > 1 and pieces.has_sign(first, stop)),
                     float(inside_longer),
+                    float(listed[first, stop] > 1),  # under several types
                     float(stop - first == len(spans)),
                     float(match.listed),
                 )

@@ -14,6 +14,7 @@ from rasa_toplex.neural.labels import SpanLabels
 from rasa_toplex.neural.layers import averaging, covers, zeroed
 
 JUDGE_SIZE = 96
+_QUICKER = 4.0  # a few weights that must grow large within a short stage
 _INPUT_SCALE = 0.1  # word vectors are about this much smaller than the encoder's outputs
 
 
@@ -43,6 +44,7 @@ class Marks(nn.Module):
         self.judge_features = nn.Linear(MATCH_FEATURES + 2, JUDGE_SIZE)
         self.verdict = nn.Linear(JUDGE_SIZE, 1)
         self.trust = nn.Parameter(torch.ones(()))
+        self.overruling = nn.Parameter(torch.ones(()))
 
     @staticmethod
     def place(matches: Tensor, length: int) -> Placed:
@@ -50,10 +52,15 @@ class Marks(nn.Module):
         beside = functional.pad(cover, (1, 1))
         return Placed(cover, cover * (1 - beside[..., :-2]), cover * (1 - beside[..., 2:]))
 
+    def plausibility(self, features: Tensor) -> Tensor:
+        """The log-odds [B, M] that a match holds, before its context is read."""
+        return _QUICKER * self.strength(features)[..., 0]
+
     def embed(self, matches: Tensor, features: Tensor, placed: Placed) -> tuple[Tensor, Tensor]:
         """What to add to each token before the encoder and after it: two of [B, T, H]."""
         marks = matches[..., 2]
-        strength = torch.sigmoid(self.strength(features))  # [B, M, 1]
+        # Faint for a common word, or a list full of them would sway every close call.
+        strength = torch.sigmoid(self.plausibility(features))[..., None]
         inner, first, last = (self.shared[marks % 2] * strength).chunk(3, dim=-1)
         added = (
             placed.cover.transpose(1, 2) @ (inner + self.by_type[marks] * strength)
@@ -81,4 +88,7 @@ class Marks(nn.Module):
             + self.judge_features(torch.cat([features, opinion], dim=-1))
         )
         holds = self.verdict(torch.relu(hidden))
-        return holds[..., 0], self.trust * functional.softplus(holds) * own_labels
+        # A match that surely holds must win, however sure the network was of something else.
+        behind = (rival.clamp(min=0) - own).clamp(0, 15)
+        overruled = self.overruling * torch.sigmoid(holds) ** 2 * behind
+        return holds[..., 0], (self.trust * functional.softplus(holds) + overruled) * own_labels

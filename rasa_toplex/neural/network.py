@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
+import torch
 from torch import Tensor, nn
 
 from rasa_toplex.data.tree import Node
@@ -21,13 +22,16 @@ class Network(nn.Module):
         super().__init__()
         self.encoder = TextEncoder(transformer, generalise=ablation.lexicon == "generalised")
         has_marks = labels.entities and ablation.lexicon != "none"
-        self.marks = Marks(self.encoder.size, labels) if has_marks else None
+        with torch.random.fork_rng([]):  # the rest starts and learns the same with and without them
+            self.marks = Marks(self.encoder.size, labels) if has_marks else None
         self.judges = ablation.lexicon in ("listed", "annotated")
 
     def forward(self, inputs: Tensors) -> dict[str, Tensor]:
         """Scores by name. Without `matches` among the inputs the marks are left out."""
         marks = self.marks if "matches" in inputs else None
-        return self.score(self.encoder(inputs, marks), inputs, marks if self.judges else None)
+        encoded = self.encoder(inputs, marks)
+        scores = self.score(encoded, inputs, marks if self.judges else None)
+        return {**scores, "sentence": encoded.sentence}
 
     def score(self, encoded: Encoded, inputs: Tensors, judge: Marks | None) -> dict[str, Tensor]:
         raise NotImplementedError

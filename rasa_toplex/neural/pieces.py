@@ -33,6 +33,9 @@ class Pieces(NamedTuple):
     spans: list[tuple[int, int]]  # for each token, its first piece and the one after its last
     features: list[tuple[int, int, int, int]]  # for each token
 
+    def has_sign(self, first: int, stop: int) -> bool:
+        return any(shape in (_PUNCTUATION, _SYMBOL) for shape, *_ in self.features[first:stop])
+
 
 class Vocabulary:
     """An encoder's tokenizer and word vectors.

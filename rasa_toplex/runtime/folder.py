@@ -71,9 +71,12 @@ class Card:
                 continue
             if name not in present or _checksum(present[name]) != checksum:
                 raise ValueError(f"{name} is {'changed' if name in present else 'missing'}")
+        scheme = SCHEMES[stored["network"]](**stored["scheme"])
+        if unnamed := set(scheme.intents) - stored["intent_names"].keys():
+            raise KeyError(min(unnamed))
         return cls(
             read_options(stored["network"], stored["options"]),
-            SCHEMES[stored["network"]](**stored["scheme"]),
+            scheme,
             stored["intent_names"],
             Calibration(**stored["calibration"]),
             stored["encoder"],
@@ -89,6 +92,8 @@ def reading(path: Path) -> Iterator[None]:
     try:
         yield
     except ModelError:
+        raise
+    except (ImportError, MemoryError):
         raise
     except Exception as error:  # tokenizers and ONNX Runtime raise nothing narrower
         cause = f"it lacks {error}" if isinstance(error, KeyError) else error

@@ -24,6 +24,7 @@ from rasa_toplex.runtime import folder as files
 from rasa_toplex.runtime.archive import read_model_files
 from rasa_toplex.runtime.folder import Card
 from rasa_toplex.runtime.intents import IntentRanker
+from rasa_toplex.runtime.mashing import is_mashed
 from rasa_toplex.runtime.result import MatchDecision, Parse
 from rasa_toplex.runtime.session import OnnxSession, Session
 
@@ -33,7 +34,7 @@ Entries = Mapping[str, Any]  # entity type -> its entries
 def load(
     path: str | Path, *, lexicon_sources: Sequence[str] | None = None, threads: int | None = None
 ) -> "Model":
-    """Open a model folder, or our component in a Rasa archive. No file stays open or is needed later.
+    """Open a model folder, or our component in a Rasa archive. No file is needed afterwards.
 
     `lexicon_sources` and `threads` replace the options that the model was trained with.
     """
@@ -102,7 +103,8 @@ class Model:
         scores = self.session.run({**inputs, **self.card.scheme.extra_inputs(len(tokens))})
         nodes, rankings = self._decoder.decode(scores, len(tokens))
 
-        chances = [self.card.calibration.probabilities(ranking) for ranking in rankings]
+        mashed = not matches and is_mashed(text, pieces)
+        chances = [self.card.calibration.probabilities(ranking, mashed) for ranking in rankings]
         frame_confidences = (float(chance.max()) for chance in chances)
         nodes = _Placer(text, tokens, view, frame_confidences).place(nodes)
         ranking = self._ranker.rank(frames_of(nodes), chances[0])

@@ -10,8 +10,6 @@ from rasa_toplex.neural.labels import Link, SpanLabels
 from rasa_toplex.neural.scheme import Arrays
 from rasa_toplex.top.chart import Siblings, all_spans, fill_chart
 
-BIAS = 0.0
-
 
 class TopDecoder:
     def __init__(
@@ -28,9 +26,7 @@ class TopDecoder:
         slots: tuple[Node, ...] = ()
         if self._labels:
             spans = all_spans(length, self._widest)
-            chart = fill_chart(
-                scores["labels"] + BIAS, spans, self._below_root[intent], self._below_label
-            )
+            chart = fill_chart(scores["labels"], spans, self._below_root[intent], self._below_label)
             slots = self._nodes(chart, 1.0)
         return (Node(INTENT, self._intents[intent], 0, length, slots),), [scores["root"]]
 

@@ -9,12 +9,11 @@ from rasa_toplex.data.corpus import MULTI_INTENT_JOINER, Example
 from rasa_toplex.data.tree import frames_of
 from rasa_toplex.training.edits import joined, leaf_slots, with_ending, with_values
 
-SWAPPED = 0.3
-LOWER_CASED = 0.2
-PUNCTUATED = 0.1
-JOINED = 0.3
-THREE_JOINED = 0.25
-LEAST_JOINED_WORDS = 2
+_SWAPPED = 0.3
+_LOWER_CASED = 0.2
+_PUNCTUATED = 0.1
+_JOINED = 0.3
+_THREE_JOINED = 0.25
 
 _ENDINGS = ".!?"
 _ENGLISH_JOINTS = [
@@ -46,7 +45,7 @@ class Augmenter:
     def vary(self, example: Example) -> Example:
         """The example itself, or a copy as someone else might have typed it."""
         rng = self._rng
-        if rng.random() < SWAPPED:
+        if rng.random() < _SWAPPED:
             values = {
                 slot: rng.choice(self._values[example.intent, slot.label])
                 for slot in leaf_slots(example.nodes)
@@ -57,19 +56,23 @@ class Augmenter:
     def restyle(self, example: Example) -> Example:
         rng = self._rng
         lower = example.text.lower()
-        if rng.random() < LOWER_CASED and lower != example.text and len(lower) == len(example.text):
+        if (
+            rng.random() < _LOWER_CASED
+            and lower != example.text
+            and len(lower) == len(example.text)
+        ):
             example = replace(example, text=lower)
-        if rng.random() < PUNCTUATED and example.text.rstrip()[-1].isalnum():
+        if rng.random() < _PUNCTUATED and example.text.rstrip()[-1].isalnum():
             example = with_ending(example, rng.choice(_ENDINGS))
         return example
 
     def several_intents(self) -> list[Example]:
         """Sentences of two or three requests, made from single ones."""
         rng, made = self._rng, []
-        for _ in range(round(JOINED * len(self._joinable))):
+        for _ in range(round(_JOINED * len(self._joinable))):
             parts = [
                 self.vary(rng.choice(self._joinable))
-                for _ in range(2 + (rng.random() < THREE_JOINED))
+                for _ in range(2 + (rng.random() < _THREE_JOINED))
             ]
             example = parts[0]
             for part in parts[1:]:

@@ -2,10 +2,23 @@
 
 from collections.abc import Sequence
 
-from rasa_toplex.neural.network import Network
+import numpy as np
+
 from rasa_toplex.runtime.confidence import Calibration
-from rasa_toplex.training.rows import Batcher, Row
+from rasa_toplex.runtime.mashing import is_mashed
+from rasa_toplex.training.rows import Row
+
+# On a scale where training examples give a wrong intent 0 and the right one 1. Both were fitted
+# on the validation rows of six data sets, with 7 to 150 intents, and on out-of-scope messages.
+_BACKGROUND = 0.38
+_SHARPNESS = 11.0
+_LEAST_GAP = 2.0  # a network that has learnt next to nothing must not look sure
 
 
-def calibrate(network: Network, rows: Sequence[Row], batcher: Batcher) -> Calibration:
-    return Calibration()
+def calibrate(rankings: Sequence[np.ndarray], rows: Sequence[Row]) -> Calibration:
+    """`rankings` has the scores of all intents, for each of some of the training rows."""
+    scores = np.sort(rankings, axis=1)
+    wrong = float(scores[:, :-1].mean()) if scores.shape[1] > 1 else 0.0
+    gap = max(float(np.median(scores[:, -1])) - wrong, _LEAST_GAP)
+    doubts_mashing = not any(is_mashed(row.example.text, row.pieces) for row in rows)
+    return Calibration(_SHARPNESS / gap, wrong + _BACKGROUND * gap, doubts_mashing)

@@ -2,13 +2,15 @@
 
 import logging
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import regex
 import torch
 import transformers
 from tokenizers import Tokenizer
+from transformers.utils import cached_file
 
 from rasa_toplex.data.corpus import Example
 from rasa_toplex.data.tree import entities_of
@@ -27,7 +29,7 @@ MULTILINGUAL = {
     "accurate": "sentence-transformers/paraphrase-multilingual-mpnet-base-v2",
 }
 
-HIDDEN_DROPOUT = 0.1
+_WHOLE_MODEL = ("config.json", "tokenizer.json", "model.safetensors")
 _WORD = regex.compile(r"\p{L}[\p{L}\p{M}]+|[^\P{L}\p{Latin}]")
 _SAMPLED_EXAMPLES = 2000
 _COMMON_PIECES = 20_000  # the English vocabulary is numbered from its commonest words
@@ -49,11 +51,9 @@ class Encoder(NamedTuple):
 def choose_encoder(examples: Sequence[Example], options: Options) -> str:
     if options.encoder != "auto":
         return options.encoder
-    name = ENGLISH[options.preset]
-    with _loading(name):
-        english = is_english(examples, _tokenizer(name).get_vocab())
-    if not english:
-        name = MULTILINGUAL[options.preset]
+    with _loading(ENGLISH["fast"]) as source:
+        english = is_english(examples, _tokenizer(source).get_vocab())
+    name = (ENGLISH if english else MULTILINGUAL)[options.preset]
     logger.info(
         "The training text is %s, so the encoder is %s.",
         "English" if english else "not all English",
@@ -83,17 +83,16 @@ def is_english(examples: Sequence[Example], english_pieces: dict[str, int]) -> b
 
 
 def load_encoder(name: str) -> Encoder:
-    with _loading(name):
-        config = transformers.AutoConfig.from_pretrained(name, trust_remote_code=False)
+    with _loading(name) as source:
+        config = transformers.AutoConfig.from_pretrained(source, trust_remote_code=False)
         # Dropping attention weights costs a tenth of a CPU's training time, and gains nothing.
         config.attention_probs_dropout_prob = 0.0
-        config.hidden_dropout_prob = HIDDEN_DROPOUT
         # On a CPU, the fused attention's backward pass is the slower one.
         transformer = transformers.AutoModel.from_pretrained(
-            name, config=config, attn_implementation="eager", trust_remote_code=False
+            source, config=config, attn_implementation="eager", trust_remote_code=False
         ).float()
         vectors = transformer.get_input_embeddings().weight.detach().numpy()
-        vocabulary = Vocabulary.quantise(_tokenizer(name), vectors)
+        vocabulary = Vocabulary.quantise(_tokenizer(source), vectors)
     return Encoder(name, _stripped(transformer), vocabulary)
 
 
@@ -121,13 +120,25 @@ def _tokenizer(name: str) -> Tokenizer:
     return loaded.backend_tokenizer
 
 
+def _downloaded(name: str) -> str | None:
+    """The folder of a hub model that is here already. Asking the hub again stalls when offline."""
+    with suppress(OSError):
+        files = [cached_file(name, file, local_files_only=True) for file in _WHOLE_MODEL]
+        return str(Path(files[0]).parent)
+    return None
+
+
 @contextmanager
-def _loading(name: str) -> Iterator[None]:
-    """The library's notes on unused weights are no concern of our users."""
+def _loading(name: str) -> Iterator[str]:
+    """Gives what to load from. The library's notes on unused weights are no concern of users."""
     verbosity = transformers.logging.get_verbosity()
     transformers.logging.set_verbosity_error()
+    bars = transformers.logging.is_progress_bar_enabled()
     try:
-        yield
+        folder = _downloaded(name)
+        if folder:  # with nothing to download, there is nothing to wait for
+            transformers.logging.disable_progress_bar()
+        yield folder or name
     except (OSError, ValueError, KeyError, AttributeError) as error:
         cause = str(error).strip().partition("\n")[0]
         raise ModelError(
@@ -137,3 +148,5 @@ def _loading(name: str) -> Iterator[None]:
         ) from error
     finally:
         transformers.logging.set_verbosity(verbosity)
+        if bars:
+            transformers.logging.enable_progress_bar()

@@ -72,7 +72,7 @@ def export(
 
 
 def quantise(source: Path, target: Path) -> None:
-    """Weights as unsigned bytes: signed ones overflow on x86 CPUs without VNNI."""
+    """Signed weights are the fastest, but need 7 bits: 8 overflow on x86 CPUs without VNNI."""
     with _quietly():
         # Only a product with a constant is quantised, so constants are folded first.
         options = onnxruntime.SessionOptions()
@@ -85,7 +85,8 @@ def quantise(source: Path, target: Path) -> None:
             target,
             op_types_to_quantize=["MatMul", "LSTM"],
             per_channel=True,
-            weight_type=QuantType.QUInt8,
+            weight_type=QuantType.QInt8,
+            reduce_range=True,
         )
 
 

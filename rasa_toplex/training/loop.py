@@ -13,6 +13,7 @@ from rich.progress import Progress, TimeElapsedColumn
 from torch import Tensor
 
 from rasa_toplex.errors import OptionError, ToplexError
+from rasa_toplex.training.checkpoint import Checkpoint
 from rasa_toplex.training.rows import Row
 
 logger = logging.getLogger(__name__)
@@ -48,6 +49,7 @@ def run_steps(
     groups: Sequence[dict[str, Any]],
     batches: Iterable[tuple[float, list[Row]]],
     loss_of: Callable[[list[Row]], Tensor],
+    checkpoint: Checkpoint | None = None,
 ) -> None:
     """AdamW on the parameter groups, with a warm-up and then a linear decay.
 
@@ -56,9 +58,12 @@ def run_steps(
     optimiser = torch.optim.AdamW(groups, betas=(0.9, 0.98), weight_decay=0.01, fused=True)
     rates = [group["lr"] for group in optimiser.param_groups]
     parameters = [parameter for group in optimiser.param_groups for parameter in group["params"]]
-    before = 0.0
+    before, restored = 0.0, checkpoint.restore(optimiser) if checkpoint else 0
     with _progress(title) as report:
-        for done, rows in batches:
+        for step, (done, rows) in enumerate(batches, start=1):
+            if step <= restored:  # drawn all the same, so that the later batches are the same too
+                before = done
+                continue
             for group, rate in zip(optimiser.param_groups, rates, strict=True):
                 group["lr"] = rate * min(done / _WARM_UP, (1 - before) / (1 - _WARM_UP), 1)
             loss_of(rows).backward()
@@ -68,6 +73,8 @@ def run_steps(
             optimiser.step()
             optimiser.zero_grad()
             report(before := done)
+            if checkpoint:
+                checkpoint.save_if_due(optimiser, step, last=done == 1)
 
 
 @contextmanager
@@ -81,12 +88,15 @@ def _progress(title: str) -> Iterator[Callable[[float], None]]:
         return
 
     started = logged = time.monotonic()
+    first: list[tuple[float, float]] = []  # a resumed run starts part of the way in
 
     def log(done: float) -> None:
         nonlocal logged
-        if (now := time.monotonic()) - logged >= _LOG_EVERY_SECONDS:
+        if not first:
+            first.append((time.monotonic(), done))
+        elif (now := time.monotonic()) - logged >= _LOG_EVERY_SECONDS:
             logged = now
-            left = (now - started) * (1 - done) / done
+            left = (now - first[0][0]) * (1 - done) / (done - first[0][1])
             logger.info("%s: %.0f%%, about %.0f s left.", title, 100 * done, left)
 
     yield log

@@ -17,10 +17,12 @@ from rasa_toplex.training.augment import Augmenter
 from rasa_toplex.training.edits import leaf_slots, with_values
 from rasa_toplex.training.rows import Row
 
-SWAPPED = 0.6
-FROM_TABLES = 0.4
-TRUE_VALUES_LISTED = 0.3
-WITHOUT_SLOTS = 0.15
+_SWAPPED = 0.6
+_FROM_TABLES = 0.4
+_TRUE_VALUES_LISTED = 0.3
+_WITHOUT_SLOTS = 0.15
+_WITH_SIGNS = 0.2
+_SIGNS = "..--&+#/'\"!:"
 _SAMPLED_ENTRIES = 500
 _SAMPLED_PIECES = 6000
 _MOST_VALUE_TOKENS = 8
@@ -76,8 +78,20 @@ class ValueMaker:
             for _ in range(count)
         ]
         unspaced = len(tokenize(words[0])) > 1
+        if rng.random() < _WITH_SIGNS:
+            place = rng.randrange(count)
+            words[place] = self._with_sign(words[place])
         value = ("" if unspaced else " ").join(words)
         return value.title() if old[0].isupper() or rng.random() < 0.2 else value
+
+    def _with_sign(self, word: str) -> str:
+        """Names of products and titles hold numbers and punctuation, at either end too."""
+        rng = self._rng
+        number, sign = str(rng.randint(1, 10 ** rng.randint(1, 4))), rng.choice(_SIGNS)
+        core = rng.choice([word, word, word[:2], number])
+        return rng.choice(
+            [core + sign, sign + core, core + sign + self._word()[:3], f"{word} {number}"]
+        )
 
     def _word(self) -> str:
         rng = self._rng
@@ -129,10 +143,12 @@ class MarkTeacher:
         """A fresh row with at least one match."""
         rng = self._rng
         entity = self._entity()
-        row = rng.choice(self._rows if rng.random() < WITHOUT_SLOTS else self._rows_with[entity])
-        example, slots = row.example, leaf_slots(row.example.nodes)
+        source = rng.choice(
+            self._rows if rng.random() < _WITHOUT_SLOTS else self._rows_with[entity]
+        )
+        example, slots = source.example, leaf_slots(source.example.nodes)
         swapped = set()
-        if rng.random() < SWAPPED:
+        if rng.random() < _SWAPPED:
             own = [slot for slot in slots if slot.label == entity]
             chosen = [slot for slot in slots if rng.random() < (0.5 if slot in own else 0.1)]
             chosen += rng.sample(own, min(len(own), 1))
@@ -143,19 +159,19 @@ class MarkTeacher:
 
         matches = self._matcher.matches(row, self._annotated)
         for index, slot in enumerate(leaf_slots(row.nodes)):
-            if index in swapped or rng.random() < TRUE_VALUES_LISTED:
+            if index in swapped or rng.random() < _TRUE_VALUES_LISTED:
                 matches.append(Match(slot.label, slot.start, slot.end, True))
                 if rng.random() < 0.15:  # one name in two lists
                     matches.append(Match(self._entity(), slot.start, slot.end, True))
         if not matches or rng.random() < 0.6:
             matches += self._decoys(row, entity)
-        return row._replace(matches=list(dict.fromkeys(matches)))
+        return row._replace(matches=list(dict.fromkeys(matches)), source=source)
 
     def _entity(self) -> str:
         return self._rng.choices(self._entities, self._weights)[0]
 
     def _value(self, entity: str, old: str) -> str:
-        if self._listed[entity] and self._rng.random() < FROM_TABLES:
+        if self._listed[entity] and self._rng.random() < _FROM_TABLES:
             return self._rng.choice(self._listed[entity])
         return self._maker.make(old)
 
@@ -167,6 +183,8 @@ class MarkTeacher:
         decoys = []
         for first in rng.sample(range(length), min(count, length)):
             stop = min(first + rng.choices([1, 2, 3], [88, 9, 3])[0], length)
+            if stop - first > 1 and not all(t.text.isalnum() for t in row.tokens[first:stop]):
+                stop = first + 1  # a word and a sign do not match an entry by chance
             decoys.append(
                 Match(entity if rng.random() < 0.8 else self._entity(), first, stop, True)
             )

@@ -1,19 +1,25 @@
 """Examples as the network reads them, and batches of them."""
 
+import logging
 import random
+from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 import torch
 
 from rasa_toplex.data.corpus import Example
-from rasa_toplex.data.tokens import Token, tokenize
-from rasa_toplex.data.tree import Node, entities_of
+from rasa_toplex.data.tokens import MAX_MESSAGE_CHARACTERS, Token, tokenize
+from rasa_toplex.data.tree import Node, entities_of, frames_of, walk
+from rasa_toplex.errors import DataError
 from rasa_toplex.lexicon.entries import Match
 from rasa_toplex.neural.inputs import InputBuilder, Message, padded
 from rasa_toplex.neural.pieces import Pieces, Vocabulary
 from rasa_toplex.neural.scheme import Scheme, to_token_positions
+
+logger = logging.getLogger(__name__)
 
 _BATCHES_SORTED_TOGETHER = 40
 _PIECES_PER_ROW = 64  # on average in a batch; batches of longer rows have fewer of them
@@ -25,6 +31,7 @@ class Row(NamedTuple):
     pieces: Pieces
     nodes: tuple[Node, ...]  # over token positions
     matches: Sequence[Match] = ()
+    source: "Row | None" = None  # the row that this one is a copy of
 
     @classmethod
     def of(cls, example: Example, vocabulary: Vocabulary) -> "Row":
@@ -41,6 +48,48 @@ class Row(NamedTuple):
         """For each match, whether the tree has such a slot."""
         true = set(self.true_matches())
         return [match._replace(listed=True) in true for match in self.matches]
+
+
+def usable_rows(examples: Sequence[Example], vocabulary: Vocabulary, most_pieces: int) -> list[Row]:
+    """A message that parsing would turn away cannot be learnt either."""
+    rows = []
+    for example in examples:
+        row = Row.of(example, vocabulary) if len(example.text) <= MAX_MESSAGE_CHARACTERS else None
+        if row is None or len(row.pieces.ids) > most_pieces:
+            fault = f"is over {MAX_MESSAGE_CHARACTERS} characters or {most_pieces} word pieces long"
+        elif not frames_of(row.nodes):
+            fault = "has no words under an intent"
+        else:
+            rows.append(_with_learnable_nodes(row))
+            continue
+        logger.warning("%s: left out %r, which %s.", example.origin, example.text[:40], fault)
+    if not rows:
+        raise DataError("There is nothing to train on. Add examples that have an intent.")
+    return rows
+
+
+def _with_learnable_nodes(row: Row) -> Row:
+    """Of two annotations inside one token, only the first can be learnt."""
+    example = row.example
+    written, learnt = (
+        Counter(n.label for n in walk(nodes)) for nodes in (example.nodes, row.nodes)
+    )
+    if written == learnt:
+        return row
+    logger.warning(
+        "%s: in %r, left out '%s', which has no word of its own.",
+        example.origin,
+        example.text[:40],
+        min(written - learnt),
+    )
+
+    def in_characters(node: Node) -> Node:
+        start, end = row.tokens[node.start].start, row.tokens[node.end - 1].end
+        return replace(
+            node, start=start, end=end, children=tuple(map(in_characters, node.children))
+        )
+
+    return row._replace(example=replace(example, nodes=tuple(map(in_characters, row.nodes))))
 
 
 def in_batches(rows: Sequence[Row], size: int, rng: random.Random) -> list[list[Row]]:

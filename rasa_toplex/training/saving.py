@@ -25,6 +25,7 @@ from rasa_toplex.runtime import folder as files
 from rasa_toplex.runtime.folder import Card
 from rasa_toplex.runtime.model import Model
 from rasa_toplex.runtime.session import OnnxSession, Session
+from rasa_toplex.training.calibrate import calibrate
 from rasa_toplex.training.export import TorchSession, export, quantise
 from rasa_toplex.training.rows import Batcher, Row
 
@@ -54,8 +55,8 @@ class Trained(NamedTuple):
         )
 
 
-def save(trained: Trained, folder: Path) -> str:
-    """Returns the precision that was kept."""
+def save(trained: Trained, folder: Path) -> Card:
+    """Returns the card as written: with the precision that was kept, and calibrated."""
     card, network, disambiguator, lexicon, batcher, rows = trained
     network.cpu().eval()
     vocabulary = batcher.builder.vocabulary
@@ -67,22 +68,21 @@ def save(trained: Trained, folder: Path) -> str:
     weights = {name: weight.half().contiguous() for name, weight in network.state_dict().items()}
     safetensors.torch.save_file(weights, folder / files.WEIGHTS_FILE)
 
-    precision = _export_network(trained, folder / files.NETWORK_FILE)
+    card = _export_network(trained, folder / files.NETWORK_FILE)
     if disambiguator is not None:
         match = Match(card.scheme.spans.entities[0], 0, 1, True)
         sample = marker_arrays(batcher.builder, [Message(rows[0].pieces, [match])])
         path = folder / files.DISAMBIGUATOR_FILE
         export(disambiguator.cpu(), sample, ["holds"], path)
         quantise(path, path)
-    replace(card, precision=precision).write(folder)
-    for (
-        path
-    ) in folder.iterdir():  # safetensors makes its files private; a server may be another user
+    card.write(folder)
+    for path in folder.iterdir():
+        # safetensors makes its files private, and a server may run as another user.
         path.chmod((folder / files.CARD_FILE).stat().st_mode)
-    return precision
+    return card
 
 
-def _export_network(trained: Trained, path: Path) -> str:
+def _export_network(trained: Trained, path: Path) -> Card:
     card, network, _, _, batcher, rows = trained
     checked = random.Random(0).sample(rows, min(len(rows), _CHECKED_ROWS))
     # Every other row has its values listed, so that the marks are checked too.
@@ -105,22 +105,25 @@ def _export_network(trained: Trained, path: Path) -> str:
 
     decoder = card.scheme.decoder(network.decoder_arrays())
 
-    def right(session: Session) -> int:
-        return sum(
-            _outline(decoder.decode(session.run(arrays), len(row.tokens))[0]) == _outline(row.nodes)
-            for row, arrays in zip(checked, inputs, strict=True)
-        )
+    def answers(session: Session) -> tuple[int, Card]:
+        """How many rows it gets right, and the card with confidences fitted to it."""
+        right, rankings = 0, []
+        for row, arrays in zip(checked, inputs, strict=True):
+            nodes, by_frame = decoder.decode(session.run(arrays), len(row.tokens))
+            right += _outline(nodes) == _outline(row.nodes)
+            rankings += by_frame
+        return right, replace(card, calibration=calibrate(rankings, rows))
 
     quantise(full, path)
-    lost = right(exact) - right(OnnxSession(path, threads=1))
-    if lost > max(_TOLERATED_LOSS * len(checked), 1):
+    (right_in_fp32, in_fp32), (right, in_int8) = answers(exact), answers(OnnxSession(path, 1))
+    if (lost := right_in_fp32 - right) > max(_TOLERATED_LOSS * len(checked), 1):
         logger.warning(
             "int8 lost %d of %d checked examples, so the model keeps fp32.", lost, len(checked)
         )
         full.replace(path)
-        return "fp32"
+        return replace(in_fp32, precision="fp32")
     full.unlink()
-    return "int8"
+    return in_int8
 
 
 def _outline(nodes: Sequence[Node]) -> list[tuple[str, int, int]]:

@@ -8,17 +8,18 @@ from rasa_toplex.options import Options
 
 logger = logging.getLogger(__name__)
 
-# Small sets need many passes and large ones few: about 16 for 400 examples, and 5 for 10,000.
-_EPOCHS_AT_400 = 16
-_EPOCHS_FALL_BY = 0.36
+# Small sets need many passes and large ones few: 12 for 400 examples, and 6 for 10,000.
+_EPOCHS_AT_400 = 12
+_EPOCHS_FALL_BY = 0.24
 _MOST_EPOCHS = 40
-_LEAST_EPOCHS = 3
+_LEAST_EPOCHS = 5
+_LEAST_STEPS = 200  # fewer leave the new layers half trained, however small the data
 _LONGER = {"fast": 1.0, "accurate": 1.5}
 _SUSPICIOUS_FACTOR = 3
-ENCODER_RATE = 1e-4
-HEAD_RATE = 2e-3
-MARK_STEPS = 150
-MARK_RATE = 1e-2
+_ENCODER_RATE = 1.5e-4
+_HEAD_RATE = 3e-3
+_MARK_STEPS = 150
+_MARK_RATE = 1e-2
 
 
 @dataclass(frozen=True)
@@ -35,7 +36,9 @@ def choose_schedule(
     examples: int, options: Options, encoder_size: int, fraction: float
 ) -> Schedule:
     """`fraction` shortens a finetuning run. Rasa has already applied it to an explicit `epochs`."""
+    batch_size = 16 if examples < 2000 else 32
     usual = _EPOCHS_AT_400 * (400 / examples) ** _EPOCHS_FALL_BY
+    usual = max(usual, _LEAST_STEPS * batch_size / examples)
     usual = round(min(max(usual, _LEAST_EPOCHS), _MOST_EPOCHS) * _LONGER[options.preset])
     if options.epochs > _SUSPICIOUS_FACTOR * usual:
         logger.warning(
@@ -45,8 +48,7 @@ def choose_schedule(
             usual,
         )
     epochs = options.epochs or math.ceil(usual * fraction)
-    batch_size = 16 if examples < 2000 else 32
     # A wider encoder needs gentler steps.
-    encoder_rate = ENCODER_RATE * (batch_size / 16) ** 0.5 * min(384 / encoder_size, 1) ** 1.5
-    mark_steps = math.ceil(MARK_STEPS * (batch_size / 16) * min(epochs / usual, 1))
-    return Schedule(epochs, batch_size, encoder_rate, HEAD_RATE, mark_steps, MARK_RATE)
+    encoder_rate = _ENCODER_RATE * min(384 / encoder_size, 1) ** 1.5
+    mark_steps = math.ceil(_MARK_STEPS * (batch_size / 16) * min(epochs / usual, 1))
+    return Schedule(epochs, batch_size, encoder_rate, _HEAD_RATE, mark_steps, _MARK_RATE)

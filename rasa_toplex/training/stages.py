@@ -16,6 +16,7 @@ from rasa_toplex.neural.markers import MARKER_VARIANTS, marker_arrays
 from rasa_toplex.neural.network import Network
 from rasa_toplex.options import Options
 from rasa_toplex.training.augment import Augmenter
+from rasa_toplex.training.checkpoint import Checkpoint
 from rasa_toplex.training.loop import mixed_precision, run_steps
 from rasa_toplex.training.mark_rows import MarkTeacher, TrainingMatcher
 from rasa_toplex.training.rows import Batcher, Row, by_length, in_batches
@@ -24,9 +25,8 @@ from rasa_toplex.training.schedule import Schedule
 _ROWS_FOR_PROTOTYPES = 20  # of each intent
 _STEPS_PER_MARK_PASS = 25
 _DISAMBIGUATION_SLIPS = 0.02
-FROZEN = 0
-LAYER_DECAY = 1.0
-HOLDS_WEIGHT = 0.5
+_HOLDS_WEIGHT = 0.5
+_MEANING_WEIGHT = 10.0
 
 
 @dataclass
@@ -50,15 +50,10 @@ class Stages:
         for row in self._rng.sample(self.rows, len(self.rows)):
             by_intent.setdefault(tuple(node.label for node in row.nodes), []).append(row)
         chosen = [row for rows in by_intent.values() for row in rows[:_ROWS_FOR_PROTOTYPES]]
-        batches = list(by_length(chosen, 64))
         self.network.eval()
-        with torch.no_grad(), mixed_precision(self.batcher.device):
-            vectors = [
-                self.network.encoder(self.batcher.tensors(b), None).sentence for b in batches
-            ]
-        self.network.start_from(torch.cat(vectors), [row.nodes for b in batches for row in b])
+        self.network.start_from(self._sentence_vectors(chosen), [row.nodes for row in chosen])
 
-    def learn_network(self) -> None:
+    def learn_network(self, checkpoint: Checkpoint) -> None:
         """Our marks play no part here, so a message without a match owes them nothing."""
         with_marks = self.network.marks is not None and not self.network.judges
         matcher = TrainingMatcher(self.rows, self.lexicon) if with_marks else None
@@ -72,8 +67,11 @@ class Stages:
             return [self._as_in_paper(row, matcher) for row in rows] if matcher else rows
 
         self.network.train()
+        if self.network.marks is not None:
+            self.network.marks.requires_grad_(with_marks)
         groups = self._groups(self.network, self.network.encoder.transformer)
-        run_steps("Training", groups, self._batches(self.schedule.epochs, one_pass), self._loss)
+        batches = self._batches(self.schedule.epochs, one_pass)
+        run_steps("Training", groups, batches, self._loss, checkpoint)
 
     def learn_marks(self) -> None:
         """With all else frozen, so that a bot that lists nothing loses nothing."""
@@ -94,8 +92,21 @@ class Stages:
         groups = [
             {"params": list(marks.requires_grad_(True).parameters()), "lr": self.schedule.mark_rate}
         ]
-        batches = self._batches(passes, lambda: [teacher.row() for _ in range(count)])
-        run_steps("Teaching lexicon matches", groups, batches, self._loss)
+        meanings: dict[str, Tensor] = {}  # the examples' own sentence vectors
+
+        def one_pass() -> list[Row]:
+            rows = [teacher.row() for _ in range(count)]
+            sources = {row.source.example.text: row.source for row in rows if row.source}
+            if new := [row for text, row in sources.items() if text not in meanings]:
+                texts = (row.example.text for row in new)
+                meanings.update(zip(texts, self._sentence_vectors(new), strict=True))
+            return rows
+
+        def loss_of(rows: list[Row]) -> Tensor:
+            kept = torch.stack([meanings[row.source.example.text] for row in rows if row.source])
+            return self._loss(rows, kept)
+
+        run_steps("Teaching lexicon matches", groups, self._batches(passes, one_pass), loss_of)
 
     def learn_disambiguator(self, classifier: Disambiguator) -> None:
         matcher = TrainingMatcher(self.rows, self.lexicon)
@@ -120,7 +131,7 @@ class Stages:
         run_steps("Training the disambiguator", groups, batches, loss_of)
 
     def _as_in_paper(self, row: Row, matcher: TrainingMatcher) -> Row:
-        """One signal for all matches; after the classifier, those that it will nearly always keep."""
+        """One signal for all matches; with the classifier, those that it nearly always keeps."""
         matches = list(dict.fromkeys(m._replace(listed=True) for m in matcher.matches(row, True)))
         if self.options.ablation.lexicon in MARKER_VARIANTS:
             true = set(row.true_matches())
@@ -142,27 +153,35 @@ class Stages:
 
     def _groups(self, whole: nn.Module, transformer: nn.Module) -> list[dict]:
         pretrained = set(transformer.parameters())
-        new = [parameter for parameter in whole.parameters() if parameter not in pretrained]
-        import re
-
-        if FROZEN:
-            for n, p in transformer.named_parameters():
-                m = re.search(r"layer\.(\d+)", n)
-                if not m or int(m[1]) < FROZEN:
-                    p.requires_grad_(False)
+        new = [p for p in whole.parameters() if p.requires_grad and p not in pretrained]
         return [
             {"params": list(transformer.parameters()), "lr": self.schedule.encoder_rate},
             {"params": new, "lr": self.schedule.head_rate},
         ]
 
-    def _loss(self, rows: list[Row]) -> Tensor:
+    def _sentence_vectors(self, rows: Sequence[Row]) -> Tensor:
+        vectors = {}
+        with torch.no_grad(), mixed_precision(self.batcher.device):
+            for batch in by_length(rows, 64):
+                sentences = self.network.encoder(self.batcher.tensors(batch), None).sentence
+                vectors.update(zip(map(id, batch), sentences, strict=True))
+        return torch.stack([vectors[id(row)] for row in rows]).float()
+
+    def _loss(self, rows: list[Row], meanings: Tensor | None = None) -> Tensor:
+        """`meanings` are sentence vectors to stay near: a match must not cost confidence."""
         inputs = self.batcher.tensors(rows)
         with mixed_precision(self.batcher.device):
             scores = self.network(inputs)
         scores = {name: score.float() for name, score in scores.items()}
         loss = self.network.loss(scores, inputs, [row.nodes for row in rows])
-        if "holds" in scores:
-            loss = loss + HOLDS_WEIGHT * _holding_loss(scores["holds"], rows)
+        if self.network.marks is not None and "holds" in scores:
+            for log_odds in (
+                scores["holds"],
+                self.network.marks.plausibility(inputs["match_features"]),
+            ):
+                loss = loss + _HOLDS_WEIGHT * _holding_loss(log_odds, rows)
+        if meanings is not None:
+            loss = loss + _MEANING_WEIGHT * (1 - (scores["sentence"] * meanings).sum(-1)).sum()
         return loss / self.schedule.batch_size
 
 

@@ -11,9 +11,8 @@ from pathlib import Path
 import torch
 from safetensors.torch import load_file
 
-from rasa_toplex.data.corpus import Corpus, Example
-from rasa_toplex.data.tokens import MAX_MESSAGE_CHARACTERS
-from rasa_toplex.data.tree import SLOT, Node, frames_of
+from rasa_toplex.data.corpus import Corpus
+from rasa_toplex.data.tree import SLOT, Node
 from rasa_toplex.errors import DataError
 from rasa_toplex.hermit.network import HermitNetwork
 from rasa_toplex.lexicon.trained import TrainedLexicon
@@ -24,14 +23,15 @@ from rasa_toplex.neural.pieces import Vocabulary
 from rasa_toplex.neural.scheme import Scheme
 from rasa_toplex.options import Options
 from rasa_toplex.runtime.archive import read_model_files
+from rasa_toplex.runtime.confidence import Calibration
 from rasa_toplex.runtime.folder import SCHEMES, WEIGHTS_FILE, Card, reading, writing
 from rasa_toplex.runtime.intents import intent_names
 from rasa_toplex.runtime.model import Model
 from rasa_toplex.top.network import TopNetwork
 from rasa_toplex.training import encoders
-from rasa_toplex.training.calibrate import calibrate
+from rasa_toplex.training.checkpoint import Checkpoint
 from rasa_toplex.training.loop import choose_device
-from rasa_toplex.training.rows import Batcher, Row
+from rasa_toplex.training.rows import Batcher, usable_rows
 from rasa_toplex.training.saving import Trained, save
 from rasa_toplex.training.schedule import choose_schedule
 from rasa_toplex.training.stages import Stages
@@ -44,6 +44,7 @@ NETWORKS: dict[str, type[Network]] = {"hermit": HermitNetwork, "top": TopNetwork
 @dataclass(frozen=True)
 class TrainingReport:
     seconds: float
+    earlier_seconds: float  # of a stopped training that this one went on from
     precision: str  # of the exported network: int8, or fp32 where that lost accuracy
     trained: Trained
 
@@ -66,24 +67,26 @@ def train(
     device = choose_device(options.device)
     with writing(out) as folder, torch.random.fork_rng([device] if device.type == "cuda" else []):
         torch.manual_seed(options.random_seed)
-        trained = _learn(corpus, options, device, start_from, epoch_fraction)
-        precision = save(trained, folder)
-    return TrainingReport(time.perf_counter() - started, precision, trained)
+        trained, checkpoint = _learn(corpus, options, device, start_from, epoch_fraction)
+        trained = trained._replace(card=save(trained, folder))
+    checkpoint.remove()
+    seconds = time.perf_counter() - started
+    return TrainingReport(seconds, checkpoint.earlier_seconds, trained.card.precision, trained)
 
 
 def _learn(
     corpus: Corpus, options: Options, device: torch.device, start_from: Path | None, fraction: float
-) -> Trained:
+) -> tuple[Trained, Checkpoint]:
     if not options.entity_recognition:
         corpus = Corpus([replace(e, nodes=_without_slots(e.nodes)) for e in corpus.examples])
     examples = SCHEMES[options.network].adapt(corpus.examples)
-    lexicon = TrainedLexicon.build(replace(corpus, examples=examples), options)
 
     if start_from is None:
         encoder = encoders.load_encoder(encoders.choose_encoder(examples, options))
     else:
         earlier, encoder, weights = _read_earlier(start_from)
-    rows = _usable_rows(examples, encoder)
+    rows = usable_rows(examples, encoder.vocabulary, encoder.most_pieces)
+    lexicon = TrainedLexicon.build(replace(corpus, examples=[row.example for row in rows]), options)
     scheme = SCHEMES[options.network].fit([(row.nodes, len(row.tokens)) for row in rows], options)
     if start_from is not None:
         _check_same_labels(earlier.scheme, scheme)
@@ -102,7 +105,9 @@ def _learn(
     else:
         with reading(start_from):
             network.load_state_dict(weights)
-    stages.learn_network()
+    learnt = [(row.example.text, row.nodes) for row in rows]
+    checkpoint = Checkpoint(encoder.transformer.parameters(), learnt, options, schedule.epochs)
+    stages.learn_network(checkpoint)
     stages.learn_marks()
     if disambiguator is not None:
         stages.learn_disambiguator(disambiguator.to(device))
@@ -112,39 +117,17 @@ def _learn(
         options,
         scheme,
         {**known, **intent_names(corpus.examples)},
-        calibrate(network, rows, batcher),
+        Calibration(),  # fitted to the exported network, when it is saved
         encoder.name,
         encoders.describe_transformer(encoder.transformer),
         encoder.most_pieces,
     )
-    return Trained(card, network, disambiguator, lexicon, batcher, rows)
+    return Trained(card, network, disambiguator, lexicon, batcher, rows), checkpoint
 
 
 def _without_slots(nodes: Sequence[Node]) -> tuple[Node, ...]:
     kept = (node for node in nodes if node.kind != SLOT)
     return tuple(replace(node, children=_without_slots(node.children)) for node in kept)
-
-
-def _usable_rows(examples: Sequence[Example], encoder: encoders.Encoder) -> list[Row]:
-    """A message that parsing would turn away cannot be learnt either."""
-    rows = []
-    for example in examples:
-        row = (
-            Row.of(example, encoder.vocabulary)
-            if len(example.text) <= MAX_MESSAGE_CHARACTERS
-            else None
-        )
-        if row is None or len(row.pieces.ids) > encoder.most_pieces:
-            fault = f"is over {MAX_MESSAGE_CHARACTERS} characters or {encoder.most_pieces} word pieces long"
-        elif not frames_of(row.nodes):
-            fault = "has no words under an intent"
-        else:
-            rows.append(row)
-            continue
-        logger.warning("%s: left out %r, which %s.", example.origin, example.text[:40], fault)
-    if not rows:
-        raise DataError("There is nothing to train on. Add examples that have an intent.")
-    return rows
 
 
 def _read_earlier(path: Path) -> tuple[Card, encoders.Encoder, dict[str, torch.Tensor]]:

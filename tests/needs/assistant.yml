@@ -72,6 +72,7 @@ nlu:
     - ring [the dentist](contact) now
     - call [Priya](contact)'s mobile
     - dial [Tom](contact)'s office
+    - ring [Lars](contact)'s house
     - make a call
 
 - intent: tell_skill
@@ -92,6 +93,9 @@ nlu:
     - [mushrooms](topping), [cheese](topping)
     - put [tuna](topping), [ham](topping) and [corn](topping) on it
     - extra [basil](topping) please
+    - I'd like a [large](size) pizza
+    - one [small](size) pizza please
+    - order a [family size](size) pizza
     - [onions](topping), [olives](topping)
     - add [peppers](topping) [mushrooms](topping)
 
@@ -129,6 +133,9 @@ nlu:
     - it's [Omar Haddad](PERSON)
     - my name is [Ingrid](PERSON)
     - ravi patel
+    - [Hannah Whitlock](PERSON)
+    - [Felix Amadi](PERSON)
+    - [Joel Stern](PERSON)
     - 250
     - $40
     - 90 euros

@@ -68,10 +68,25 @@ def test_of_overlapping_entries_the_sentence_chooses(listing):
     assert entities(model, "fly to York") == [("city", "York")]
 
 
-@pytest.mark.parametrize("skill", ["C++", ".NET", "AT&T", '12"'])
-def test_punctuation_in_an_entry_is_text(listing, skill):
-    model = listing(skill_txt='C++\n.NET\nAT&T\n12"\n.*\n')
-    assert entities(model, f"I know {skill}.", "listed") == [("skill", skill, True)]
+@pytest.mark.parametrize(
+    ("text", "entity", "entry"),
+    [
+        ("I know C++.", "skill", "C++"),
+        ("I am good at .NET", "skill", ".NET"),
+        ("call AT&T please", "contact", "AT&T"),
+        ('I want a 12" pizza', "size", '12"'),
+    ],
+)
+def test_punctuation_in_an_entry_is_text(listing, text, entity, entry):
+    model = listing(**{f"{entity}_txt": f"{entry}\n.*\n"})
+    assert entities(model, text, "listed") == [(entity, entry, True)]
+    assert len(model.parse(text).matches) == 1
+
+
+def test_a_listed_value_costs_no_confidence(model):
+    text = "play some zorbcore"
+    listed = model.parse(text, lexicon={"genre": ["zorbcore"]})
+    assert listed.confidence >= model.parse(text).confidence
 
 
 @pytest.mark.parametrize("typed", ["ZÜRICH", "zurich", unicodedata.normalize("NFD", "Zürich")])

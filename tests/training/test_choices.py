@@ -45,8 +45,7 @@ def test_auto_takes_the_english_encoder_for_english_alone(texts, english):
 
 def test_foreign_names_do_not_make_data_foreign():
     example = Example.flat("fly to Ürümqi Diwopu Jichang", "fly", [Node(SLOT, "city", 7, 28)])
-    options = Options(preset="accurate")
-    assert encoders.choose_encoder([example] * 5, options) == encoders.ENGLISH["accurate"]
+    assert encoders.choose_encoder([example] * 5, Options()) == encoders.ENGLISH["fast"]
 
 
 def test_the_schedule_follows_the_data_the_preset_and_the_user(caplog):

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import pytest
 import torch
+from safetensors.torch import load_file
 
 from rasa_toplex import load
 from rasa_toplex.data.brackets import write_brackets
@@ -12,6 +13,7 @@ from rasa_toplex.data.corpus import Corpus, Example
 from rasa_toplex.data.tree import SLOT, Node
 from rasa_toplex.errors import DataError, ModelError, OptionError
 from rasa_toplex.options import NETWORKS, read_options
+from rasa_toplex.runtime.folder import WEIGHTS_FILE
 from rasa_toplex.training import loop, saving
 from rasa_toplex.training.train import train
 from tests import toy
@@ -127,6 +129,8 @@ def test_untidy_examples_train_and_what_is_left_out_is_named(train_tiny, network
     assert {"thanks", "play_music+call_contact", "pay"} < set(model.intents)
     assert "line 7: left out" in caplog.text
     assert "line 8: left out" in caplog.text
+    assert "left out 'plural'" in caplog.text
+    assert model.parse("two cards", lexicon={"plural": ["cards"]}).matches == ()
 
 
 @pytest.mark.parametrize(
@@ -189,3 +193,13 @@ def test_a_missing_encoder_or_device_is_one_clear_error_and_leaves_nothing(tmp_p
     with pytest.raises(OptionError, match="CUDA devices"):
         train(toy.corpus(), read_options("top", {"device": absent}), tmp_path / "out")
     assert not list(tmp_path.iterdir())
+
+
+@both_networks
+def test_the_network_is_the_same_with_and_without_lexicon_features(train_tiny, network):
+    with_marks, without = (
+        load_file(train_tiny(network, epochs=2, ablation={"lexicon": kind}) / WEIGHTS_FILE)
+        for kind in ("listed", "none")
+    )
+    assert without.keys() < with_marks.keys()
+    assert all(torch.equal(weight, with_marks[name]) for name, weight in without.items())
