@@ -21,7 +21,7 @@ _TREES = [
     *[f"[IN:call_contact call [SL:contact {name} ] ]" for name in CONTACTS],
     *[f"[IN:call_contact ring [SL:contact {name} ] now ]" for name in CONTACTS],
     *[
-        f"[IN:get_directions {ask} to [SL:destination [IN:get_home [SL:contact {name}]'s house ] ] ]"
+        f"[IN:get_directions {ask} to [SL:destination [IN:get_home [SL:contact {name}]'s house]]]"
         for name, ask in zip(CONTACTS, cycle(["directions", "the way"]))
     ],
     "[IN:get_directions directions to [SL:destination the station ] ]",

@@ -90,9 +90,9 @@ class Rasa(System):
 
     def check(self) -> None:
         if not find_spec("rasa"):
-            raise BenchmarkError(f"'{self.name}' needs Rasa: pip install 'rasa-toplex[rasa]'.")
+            raise BenchmarkError(f"'{self.name}' needs Rasa: pip install 'rasa>=3.6,<3.7'.")
         if "JiebaTokenizer" in repr(self.config) and not find_spec("jieba"):
-            raise BenchmarkError("Rasa needs jieba for Chinese: pip install 'rasa-toplex[bench]'.")
+            raise BenchmarkError("Rasa needs jieba for Chinese: pip install jieba.")
 
     def train(self, corpus: Corpus, folder: Path) -> dict[str, Any]:
         _quieten()

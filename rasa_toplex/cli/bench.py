@@ -1,66 +1,64 @@
 """toplex bench: measure us and other systems on the same rows."""
 
 from collections.abc import Iterable
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Any
 
-import typer
+import click
 
-from rasa_toplex.cli.settings import Settings, read_settings
+from rasa_toplex.cli.settings import PATH, read_settings, settings_option
 
 if TYPE_CHECKING:
     from rasa_toplex.benchmarks.records import Record
 
-_NAMES = (
-    "nlubm, ablations, top, topv2, huric, mixsnips, clinc, small, lexicon, compare or speed; "
-    "report only redraws what --out holds."
-)
+
+def _items(_context: click.Context, _option: click.Parameter, written: str) -> list[str]:
+    return list(dict.fromkeys(item.strip() for item in written.split(",") if item.strip()))
 
 
-def _list_option(description: str) -> typer.models.OptionInfo:
-    return typer.Option(metavar="A,B", help=description, show_default=False)
+_list_option = partial(click.option, metavar="A,B", default="", show_default=False, callback=_items)
+_count_option = partial(click.option, metavar="N", type=click.IntRange(min=1))
+_flag = partial(click.option, is_flag=True)
 
 
-def _count_option(description: str) -> typer.models.OptionInfo:
-    return typer.Option(min=1, metavar="N", help=description)
-
-
+@click.command()
+@click.argument("experiment")
+@click.argument("paths", metavar="[DATA]...", type=PATH, nargs=-1)
+@click.option("--out", type=PATH, required=True, help="Models and the report add up here.")
+@_list_option("--systems", help="hermit, top, rasa, rasa-light, rasa:CONFIG, dialogflow, luis...")
+@_list_option("--folds", help="Only these folds.")
+@_list_option("--parts", help="Only these parts of the experiment.")
+@_list_option("--data", help="Only these data sets.")
+@settings_option
+@_flag("--variants", help="Add the variants.")
+@_flag("--validation", help="Score validation rows, not test rows.")
+@_flag("--torch", help="Also score our networks before their export.")
+@_count_option("--rows", help="Train on a fixed sample of rows.")
+@_count_option("--test-rows", help="Score a fixed sample of rows.")
+@click.option("--language", default="en", help="For Rasa's built-in pipelines.")
+@_flag("--keep-models", help="Reuse models that older code trained.")
+@_flag("--export", help="Only write the services' upload files.")
+@_flag("--overwrite", help="Let a client replace what it did not create.")
+@_count_option("--seconds", help="For speed: the length of a load.")
+@_count_option("--entries", default=1_000_000, help="For speed: the largest lexicon.")
 def bench(
-    experiment: Annotated[str, typer.Argument(help=_NAMES)],
-    out: Annotated[Path, typer.Option(help="Models, predictions and the report add up here.")],
-    paths: Annotated[
-        list[Path] | None, typer.Argument(metavar="[DATA]...", help="For compare: your NLU data.")
-    ] = None,
-    systems: Annotated[
-        str, _list_option("hermit, top, rasa, rasa-light, rasa:CONFIG, dialogflow, luis, clu...")
-    ] = "",
-    folds: Annotated[str, _list_option("Only these folds.")] = "",
-    parts: Annotated[str, _list_option("Only these parts of the experiment.")] = "",
-    data: Annotated[str, _list_option("Only these data sets.")] = "",
-    settings: Settings = None,
-    variants: Annotated[bool, typer.Option("--variants", help="Add the variants.")] = False,
-    validation: Annotated[
-        bool, typer.Option("--validation", help="Score validation rows, not test rows.")
-    ] = False,
-    torch: Annotated[
-        bool, typer.Option("--torch", help="Also score our networks before their export.")
-    ] = False,
-    rows: Annotated[int | None, _count_option("Train on a fixed sample of rows.")] = None,
-    test_rows: Annotated[int | None, _count_option("Score a fixed sample of rows.")] = None,
-    language: Annotated[str, typer.Option(help="For Rasa's built-in pipelines.")] = "en",
-    keep_models: Annotated[
-        bool, typer.Option("--keep-models", help="Reuse models that older code trained.")
-    ] = False,
-    export: Annotated[
-        bool, typer.Option("--export", help="Only write the services' upload files.")
-    ] = False,
-    overwrite: Annotated[
-        bool, typer.Option("--overwrite", help="Let a client replace what it did not create.")
-    ] = False,
-    seconds: Annotated[int | None, _count_option("For speed: the length of a load.")] = None,
-    entries: Annotated[int, _count_option("For speed: the largest lexicon.")] = 1_000_000,
+    experiment: str,
+    paths: tuple[Path, ...],
+    out: Path,
+    settings: tuple[str, ...],
+    language: str,
+    export: bool,
+    overwrite: bool,
+    seconds: int | None,
+    entries: int,
+    **choices: Any,
 ) -> None:
-    """Run a benchmark, and write results.json and report.html."""
+    """Run a benchmark, and write results.json and report.html.
+
+    EXPERIMENT is nlubm, ablations, top, topv2, huric, mixsnips, clinc, small, lexicon, speed, or
+    compare with your NLU data as DATA. report only redraws what --out holds.
+    """
     from rasa_toplex.benchmarks import runner
     from rasa_toplex.benchmarks.experiments import EXPERIMENTS
     from rasa_toplex.benchmarks.rasa_system import regexes_in
@@ -74,24 +72,11 @@ def bench(
         )
     if export and experiment not in EXPERIMENTS:
         raise BenchmarkError(f"'{experiment}' has nothing to export. Try nlubm.")
-    plan = runner.Plan(
-        out,
-        systems=_items(systems),
-        parts=_items(parts),
-        data=_items(data),
-        folds=_items(folds),
-        setup=Setup(read_settings(settings), language, regexes_in(paths or []), overwrite),
-        own_data=paths or [],
-        variants=variants,
-        validation=validation,
-        rows=rows,
-        test_rows=test_rows,
-        torch=torch,
-        keep_models=keep_models,
-    )
+    setup = Setup(read_settings(settings), language, regexes_in(paths), overwrite)
+    plan = runner.Plan(out, setup=setup, own_data=paths, **choices)
     if export:
         for path in runner.export(EXPERIMENTS[experiment], plan):
-            typer.echo(f"Wrote {path}")
+            click.echo(f"Wrote {path}")
     elif experiment == "report":
         _report(out, None)
     elif experiment == "speed":
@@ -100,10 +85,6 @@ def bench(
         _keep(speed.run(plan, seconds, entries), out)
     else:
         _keep(runner.run(EXPERIMENTS[experiment], plan), out)
-
-
-def _items(written: str) -> list[str]:
-    return list(dict.fromkeys(item.strip() for item in written.split(",") if item.strip()))
 
 
 def _keep(records: Iterable["Record"], out: Path) -> None:
@@ -115,7 +96,7 @@ def _keep(records: Iterable["Record"], out: Path) -> None:
         for record in records:
             record.save(out)
             titles.add(record.table)
-            typer.echo(one_line(record), err=True)
+            click.echo(one_line(record), err=True)
     finally:
         if titles:
             _report(out, titles)
@@ -125,4 +106,4 @@ def _report(out: Path, titles: set[str] | None) -> None:
     from rasa_toplex.benchmarks.report import print_tables, write_report
 
     print_tables(table for table in write_report(out) if titles is None or table.title in titles)
-    typer.echo(f"Wrote {out / 'results.json'} and {out / 'report.html'}")
+    click.echo(f"Wrote {out / 'results.json'} and {out / 'report.html'}")

@@ -1,23 +1,22 @@
 """`toplex convert`: training data from one format to another."""
 
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
+
+from rasa_toplex.cli.settings import PATH
 
 
-def convert(
-    source: Annotated[
-        Path,
-        typer.Argument(metavar="IN", help="A file or folder: Rasa, TOP, CoNLL or HuRIC data."),
-    ],
-    target: Annotated[
-        Path, typer.Argument(metavar="OUT", help="A .yml file for Rasa, or a .tsv file for TOP.")
-    ],
-    force: Annotated[bool, typer.Option("--force", help="Replace OUT if it exists.")] = False,
-) -> None:
-    """Write training data as Rasa YAML or TOP TSV, and say what that cannot hold."""
+@click.command()
+@click.argument("source", metavar="IN", type=PATH)
+@click.argument("target", metavar="OUT", type=PATH)
+@click.option("--force", is_flag=True, help="Replace OUT if it exists.")
+def convert(source: Path, target: Path, force: bool) -> None:
+    """Write training data as Rasa YAML or TOP TSV, and say what that cannot hold.
+
+    IN is a file or folder of Rasa, TOP, CoNLL or HuRIC data. OUT ends in .yml or .tsv.
+    """
     from rasa_toplex.data import writing
 
     count = len(writing.convert(source, target, replace=force).examples)
-    typer.echo(f"Read {count:,} example{'' if count == 1 else 's'}, and wrote {target}.")
+    click.echo(f"Read {count:,} example{'' if count == 1 else 's'}, and wrote {target}.")

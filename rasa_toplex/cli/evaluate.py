@@ -5,10 +5,11 @@ from collections.abc import Iterator, Sequence
 from contextlib import closing
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING
 
-import typer
+import click
 
+from rasa_toplex.cli.settings import PATH
 from rasa_toplex.errors import DataError
 
 if TYPE_CHECKING:
@@ -19,20 +20,21 @@ if TYPE_CHECKING:
 logger = logging.getLogger(__name__)
 
 
-def evaluate(
-    model: Annotated[Path, typer.Argument(help="A model folder or a Rasa archive.")],
-    data: Annotated[list[Path], typer.Argument(help="Labelled examples: files or folders.")],
-    out: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="Write results.json and report.html here.")
-    ] = None,
-    folds: Annotated[
-        int | None,
-        typer.Option(
-            min=2, metavar="N", help="Cross-validate: train N models with MODEL's options."
-        ),
-    ] = None,
-) -> None:
-    """Score a model, and show its mistakes and the fallback threshold that suits it."""
+@click.command()
+@click.argument("model", type=PATH)
+@click.argument("data", type=PATH, nargs=-1, required=True)
+@click.option("--out", type=PATH, metavar="DIR", help="Write results.json and report.html here.")
+@click.option(
+    "--folds",
+    type=click.IntRange(min=2),
+    metavar="N",
+    help="Cross-validate: train N models with MODEL's options.",
+)
+def evaluate(model: Path, data: tuple[Path, ...], out: Path | None, folds: int | None) -> None:
+    """Score a model, and show its mistakes and the fallback threshold that suits it.
+
+    MODEL is a model folder or a Rasa archive, and DATA files or folders of labelled examples.
+    """
     from rich.console import Console
 
     from rasa_toplex.data.reading import read_corpus
@@ -61,7 +63,7 @@ def evaluate(
         page = save_report(report, out)
     print_report(report, Console())
     if out:
-        typer.echo(f"The full report is in {page}")
+        click.echo(f"The full report is in {page}")
 
 
 def _make_folder(out: Path) -> None:

@@ -1,36 +1,37 @@
 """`toplex lexicon`: change and read a store."""
 
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
+from rasa_toplex.cli.settings import PATH
 from rasa_toplex.errors import LexiconError, nearest_hint
 from rasa_toplex.evaluation.text import printable
 from rasa_toplex.lexicon.entries import Entry, Tables, entries_of, identity, merged, to_lines
 from rasa_toplex.lexicon.stores import DEFAULT_STORE, Store, open_store
 
-lexicon = typer.Typer(
-    help="Change and read the entries in a store. Running models follow it.", no_args_is_help=True
+store_option = click.option(
+    "--store",
+    "url",
+    metavar="URL",
+    default=DEFAULT_STORE,
+    envvar="TOPLEX_STORE",
+    help="sqlite:/// or redis://.",
 )
 
-Url = Annotated[
-    str,
-    typer.Option("--store", metavar="URL", envvar="TOPLEX_STORE", help="sqlite:/// or redis://."),
-]
-Entity = Annotated[str, typer.Argument(help="An entity type, such as product.")]
-Texts = Annotated[list[str], typer.Argument(help="Put quotes around a text of several words.")]
-OnlyEntity = Annotated[str | None, typer.Argument(help="Only this entity type.")]
+
+@click.group()
+def lexicon() -> None:
+    """Change and read the entries in a store. Running models follow it."""
 
 
 @lexicon.command()
-def add(
-    entity: Entity,
-    texts: Texts,
-    value: Annotated[str | None, typer.Option(help="The canonical value to report.")] = None,
-    url: Url = DEFAULT_STORE,
-) -> None:
-    """Add entries, or change their value."""
+@click.argument("entity")
+@click.argument("texts", nargs=-1, required=True)
+@click.option("--value", help="The canonical value to report.")
+@store_option
+def add(entity: str, texts: tuple[str, ...], value: str | None, url: str) -> None:
+    """Add entries, or change their value. Put quotes around a text of several words."""
     if not all(text.strip() for text in texts):
         raise LexiconError("An entry cannot be blank.")
     store = open_store(url)
@@ -39,7 +40,10 @@ def add(
 
 
 @lexicon.command()
-def remove(entity: Entity, texts: Texts, url: Url = DEFAULT_STORE) -> None:
+@click.argument("entity")
+@click.argument("texts", nargs=-1, required=True)
+@store_option
+def remove(entity: str, texts: tuple[str, ...], url: str) -> None:
     """Remove entries, whatever their letter case."""
     store = open_store(url)
     counts = store.counts()  # a mistyped URL must not make a store
@@ -53,7 +57,9 @@ def remove(entity: Entity, texts: Texts, url: Url = DEFAULT_STORE) -> None:
 
 
 @lexicon.command("list")
-def list_entries(entity: OnlyEntity = None, url: Url = DEFAULT_STORE) -> None:
+@click.argument("entity", required=False)
+@store_option
+def list_entries(entity: str | None, url: str) -> None:
     """Print each entity type with its count, or one type's entries with their values."""
     store = open_store(url)
     if entity is None:
@@ -66,17 +72,12 @@ def list_entries(entity: OnlyEntity = None, url: Url = DEFAULT_STORE) -> None:
 
 
 @lexicon.command("import")
-def import_files(
-    paths: Annotated[list[Path], typer.Argument(help="Rasa YAML, text, CSV or JSON; or folders.")],
-    entity: Annotated[
-        str | None, typer.Option(help="For files that name no entity; default: the file's name.")
-    ] = None,
-    replace: Annotated[
-        bool, typer.Option("--replace", help="Drop the other entries of these entity types.")
-    ] = False,
-    url: Url = DEFAULT_STORE,
-) -> None:
-    """Add the entries of files, all or none."""
+@click.argument("paths", type=PATH, nargs=-1, required=True)
+@click.option("--entity", help="For files that name no entity; default: the file's name.")
+@click.option("--replace", is_flag=True, help="Drop the other entries of these entity types.")
+@store_option
+def import_files(paths: tuple[Path, ...], entity: str | None, replace: bool, url: str) -> None:
+    """Add the entries of Rasa YAML, text, CSV or JSON files, or of folders: all or none."""
     from rasa_toplex.lexicon.files import list_files, read_file
 
     files = [file for path in paths for file in list_files(path).values()]
@@ -97,12 +98,11 @@ def import_files(
 
 
 @lexicon.command()
-def export(
-    out: Annotated[Path | None, typer.Argument(help="A .csv file; default: print it.")] = None,
-    entity: Annotated[str | None, typer.Option(help="Only this entity type.")] = None,
-    url: Url = DEFAULT_STORE,
-) -> None:
-    """Write the entries as CSV, which `import` reads back unchanged."""
+@click.argument("out", type=PATH, required=False)
+@click.option("--entity", help="Only this entity type.")
+@store_option
+def export(out: Path | None, entity: str | None, url: str) -> None:
+    """Print the entries as CSV, or write them to OUT. `import` reads them back unchanged."""
     from rasa_toplex.data.files import write_text
     from rasa_toplex.lexicon.sheets import write_csv
 

@@ -3,30 +3,23 @@
 import logging
 import sys
 
-import typer
+import click
 
 from rasa_toplex.cli.bench import bench
 from rasa_toplex.cli.convert import convert
 from rasa_toplex.cli.evaluate import evaluate
+from rasa_toplex.cli.lexicon import lexicon
 from rasa_toplex.cli.parse import parse
 from rasa_toplex.cli.serve import serve
-from rasa_toplex.cli.lexicon import lexicon
 from rasa_toplex.cli.train import train
 from rasa_toplex.errors import ToplexError
 
-app = typer.Typer(
+app = click.Group(
+    "toplex",
+    [train, parse, evaluate, serve, bench, convert, lexicon],
     help="Train, try, serve and measure rasa-toplex models.",
-    no_args_is_help=True,
-    add_completion=False,
-    pretty_exceptions_enable=False,
+    context_settings={"show_default": True},
 )
-app.command()(train)
-app.command()(parse)
-app.command()(evaluate)
-app.command()(serve)
-app.command()(bench)
-app.command()(convert)
-app.add_typer(lexicon, name="lexicon")
 
 
 def main() -> None:

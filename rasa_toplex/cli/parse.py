@@ -5,26 +5,26 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import closing
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING
 
-import typer
+import click
 
+from rasa_toplex.cli.settings import PATH
 from rasa_toplex.errors import DataError
 
 if TYPE_CHECKING:
     from rasa_toplex.runtime.result import Parse
 
 
-def parse(
-    model: Annotated[Path, typer.Argument(help="A model folder or a Rasa archive.")],
-    text: Annotated[
-        str | None, typer.Argument(help="Without it, each line of standard input is parsed.")
-    ] = None,
-    as_json: Annotated[
-        bool, typer.Option("--json", help="Print one line of JSON for each text.")
-    ] = False,
-) -> None:
-    """Show the intents, entities and tree that a model finds in a text."""
+@click.command()
+@click.argument("model", type=PATH)
+@click.argument("text", required=False)
+@click.option("--json", "as_json", is_flag=True, help="Print one line of JSON for each text.")
+def parse(model: Path, text: str | None, as_json: bool) -> None:
+    """Show the intents, entities and tree that a model finds in a text.
+
+    MODEL is a model folder or a Rasa archive. With no TEXT, each line of standard input is parsed.
+    """
     from rasa_toplex.runtime.model import load
 
     show = _print_json if as_json else _drawer(spaced=text is None)
@@ -36,7 +36,7 @@ def parse(
 def _input_lines() -> Iterator[str]:
     """Empty lines count too, so that the lines of output pair up with the lines of input."""
     if sys.stdin.isatty():
-        typer.echo("Type a message and press Enter. Ctrl-D ends.", err=True)
+        click.echo("Type a message and press Enter. Ctrl-D ends.", err=True)
     for number, line in enumerate(sys.stdin.buffer, start=1):
         try:
             yield line.decode("utf-8-sig").rstrip("\r\n")

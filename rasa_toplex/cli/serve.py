@@ -4,22 +4,20 @@ import logging
 import os
 from contextlib import closing
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
+from rasa_toplex.cli.settings import PATH
 from rasa_toplex.errors import OptionError
 
 
-def serve(
-    model: Annotated[Path, typer.Argument(help="A model folder or a Rasa archive.")],
-    host: Annotated[str, typer.Option(help="0.0.0.0 lets other machines in.")] = "127.0.0.1",
-    port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port.")] = 5006,
-    threshold: Annotated[
-        float, typer.Option(help="Answer nlu_fallback below this confidence, from 0 to 1.")
-    ] = 0.0,
-) -> None:
-    """Serve a model over HTTP, with a playground at /.
+@click.command()
+@click.argument("model", type=PATH)
+@click.option("--host", default="127.0.0.1", help="0.0.0.0 lets other machines in.")
+@click.option("--port", type=click.IntRange(0, 65535), default=5006, help="0 takes any free port.")
+@click.option("--threshold", default=0.0, help="Answer nlu_fallback below this confidence, 0 to 1.")
+def serve(model: Path, host: str, port: int, threshold: float) -> None:
+    """Serve a model folder or Rasa archive over HTTP, with a playground at /.
 
     Set TOPLEX_TOKEN to open the routes that read and change lexicons.
     """

@@ -1,23 +1,29 @@
-"""The --network and --set options, which several commands share."""
+"""What several commands share: the --set option, and the type of a path."""
 
-from typing import Annotated, Any
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
 
-import typer
+import click
 import yaml
 
 from rasa_toplex.errors import OptionError
 
-Network = Annotated[str, typer.Option("--network", help="hermit or top.")]
-Settings = Annotated[
-    list[str] | None,
-    typer.Option("--set", metavar="OPTION=VALUE", help="An option as in config.yml; repeatable."),
-]
+PATH = click.Path(path_type=Path, readable=False)  # our readers say better what is wrong with one
+
+settings_option = click.option(
+    "--set",
+    "settings",
+    metavar="OPTION=VALUE",
+    multiple=True,
+    help="An option as in config.yml; repeatable.",
+)
 
 
-def read_settings(settings: list[str] | None) -> dict[str, Any]:
+def read_settings(settings: Iterable[str]) -> dict[str, Any]:
     """Turn `epochs=3` and `ablation.crf=false` into a config. Values are YAML."""
     config: dict[str, Any] = {}
-    for setting in settings or []:
+    for setting in settings:
         name, equals, written = setting.partition("=")
         if not equals:
             raise OptionError(f"--set takes OPTION=VALUE, such as epochs=5, not '{setting}'.")

@@ -1,22 +1,21 @@
 """toplex train"""
 
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
-from rasa_toplex.cli.settings import Network, Settings, read_settings
+from rasa_toplex.cli.settings import PATH, read_settings, settings_option
 from rasa_toplex.errors import ToplexError
 from rasa_toplex.options import read_options
 
 
-def train(
-    data: Annotated[list[Path], typer.Argument(help="Files and folders of training data.")],
-    out: Annotated[Path, typer.Option(help="The model folder to write.")],
-    network: Network = "hermit",
-    settings: Settings = None,
-) -> None:
-    """Train a model, without Rasa."""
+@click.command()
+@click.argument("data", type=PATH, nargs=-1, required=True)
+@click.option("--out", type=PATH, required=True, help="The model folder to write.")
+@click.option("--network", default="hermit", help="hermit or top.")
+@settings_option
+def train(data: tuple[Path, ...], out: Path, network: str, settings: tuple[str, ...]) -> None:
+    """Train a model on the files and folders in DATA, without Rasa."""
     from rasa_toplex.data.reading import read_corpus
 
     options = read_options(network, read_settings(settings))
@@ -29,4 +28,4 @@ def train(
             "Install rasa-toplex with its dependencies."
         ) from error
     report = train(corpus, options, out)
-    typer.echo(f"Wrote the {report.precision} model to {out} in {report.seconds:.0f} s.")
+    click.echo(f"Wrote the {report.precision} model to {out} in {report.seconds:.0f} s.")

@@ -20,7 +20,7 @@ class Crf(nn.Module):
         self.chained = chained
 
     def loss(self, emissions: Tensor, tags: Tensor, mask: Tensor) -> Tensor:
-        """The gold tags' negative log-likelihood, summed over the rows. Padding is tagged outside."""
+        """The gold tags' negative log-likelihood, summed. Padding is tagged outside."""
         if not self.chained:
             return functional.cross_entropy(emissions[mask], tags[mask], reduction="sum")
         framed = functional.pad(tags, (1, 1), value=OUTSIDE)

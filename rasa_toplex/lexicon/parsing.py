@@ -7,7 +7,7 @@ from pathlib import PurePath
 from typing import Any
 
 from rasa_toplex.data.files import load_yaml, quoted
-from rasa_toplex.data.rasa_yaml import lower_keys, decode_escapes
+from rasa_toplex.data.rasa_yaml import decode_escapes, lower_keys
 from rasa_toplex.errors import LexiconError, nearest_hint
 from rasa_toplex.lexicon.entries import (
     ANY_ENTITY,

@@ -79,7 +79,7 @@ def padded(rows: Sequence[Sequence], dtype: type = np.int64) -> np.ndarray:
     if len(rows) == 1:
         return np.array(rows, dtype)
     longest = max(rows, key=len)
-    batch = np.zeros((len(rows), *np.shape(longest)), dtype)
+    batch: np.ndarray = np.zeros((len(rows), *np.shape(longest)), dtype)
     for index, row in enumerate(rows):
         if len(row):
             batch[index, : len(row)] = row

@@ -1,4 +1,4 @@
-"""From our tokens to the encoder's word pieces and their vectors. The only place that aligns them."""
+"""From our tokens to the encoder's word pieces and their vectors: the only place to align them."""
 
 import unicodedata
 from bisect import bisect_left, bisect_right

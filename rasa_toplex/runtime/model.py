@@ -112,7 +112,7 @@ class Model:
         return Parse(text, ranking, nodes, decisions, self.options)
 
     def parse_batch(self, texts: Iterable[str]) -> list[Parse]:
-        """One pass for each text: int8 scales by batch, so a shared pass would let texts sway each other."""
+        """A pass for each text: int8 scales by batch, so in one pass they would sway each other."""
         return [self.parse(text) for text in texts]
 
     def close(self) -> None:

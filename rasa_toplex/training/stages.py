@@ -160,7 +160,7 @@ class Stages:
         ]
 
     def _sentence_vectors(self, rows: Sequence[Row]) -> Tensor:
-        vectors = {}
+        vectors: dict[int, Tensor] = {}
         with torch.no_grad(), mixed_precision(self.batcher.device):
             for batch in by_length(rows, 64):
                 sentences = self.network.encoder(self.batcher.tensors(batch), None).sentence

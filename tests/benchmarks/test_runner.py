@@ -2,7 +2,7 @@ import json
 from dataclasses import replace
 
 import pytest
-from typer.testing import CliRunner
+from click.testing import CliRunner
 
 from rasa_toplex.benchmarks import datasets, runner
 from rasa_toplex.benchmarks.experiments import EXPERIMENTS

@@ -3,8 +3,8 @@ import json
 import subprocess
 import sys
 
+from click.testing import CliRunner
 from rich.console import Console
-from typer.testing import CliRunner
 
 from rasa_toplex.cli.drawing import draw_parse
 from rasa_toplex.cli.main import app

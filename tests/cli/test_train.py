@@ -5,7 +5,14 @@ import pytest
 from rasa_toplex import load
 from rasa_toplex.cli.main import main
 
-DATA = "nlu:\n- intent: greet\n  examples: |\n    - hello\n- intent: call\n  examples: |\n    - call [Ana](contact)\n"
+DATA = """nlu:
+- intent: greet
+  examples: |
+    - hello
+- intent: call
+  examples: |
+    - call [Ana](contact)
+"""
 
 
 @pytest.fixture

@@ -1,10 +1,9 @@
 from dataclasses import replace
 
 import pytest
-import typer
+from click.testing import CliRunner
 from hypothesis import HealthCheck, assume, given, settings
 from hypothesis import strategies as st
-from typer.testing import CliRunner
 
 from rasa_toplex.cli.convert import convert as convert_command
 from rasa_toplex.data.brackets import write_brackets
@@ -149,10 +148,8 @@ def test_a_failed_conversion_changes_nothing(save, tmp_path):
 
 
 def test_the_command_replaces_other_data_only_when_forced(save):
-    app = typer.Typer()
-    app.command()(convert_command)
     paths = [str(save("in.tsv", "a\t[IN:A a ]\n")), str(save("out.yml", "old"))]
-    assert "add --force" in str(CliRunner().invoke(app, paths).exception)
+    assert "add --force" in str(CliRunner().invoke(convert_command, paths).exception)
     for options in (["--force"], []):
-        assert "Read 1 example," in CliRunner().invoke(app, paths + options).output
+        assert "Read 1 example," in CliRunner().invoke(convert_command, paths + options).output
     assert collect(paths[1:]).corpus.examples == [Example.flat("a", "A")]

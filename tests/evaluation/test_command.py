@@ -2,7 +2,7 @@ import json
 import shutil
 
 import pytest
-from typer.testing import CliRunner
+from click.testing import CliRunner
 
 from rasa_toplex.cli.main import app
 from rasa_toplex.data.writing import write_corpus

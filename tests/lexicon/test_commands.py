@@ -2,9 +2,9 @@ import csv
 from pathlib import Path
 
 import pytest
+from click.testing import CliRunner
 from hypothesis import given
 from hypothesis import strategies as st
-from typer.testing import CliRunner
 
 from rasa_toplex import open_store
 from rasa_toplex.cli.lexicon import lexicon

@@ -33,8 +33,7 @@ class ServiceAccount(Credentials):
             from google.auth import crypt
         except ImportError:
             raise BenchmarkError(
-                f"{KEY_FILE} needs google-auth: pip install 'rasa-toplex[cloud]', "
-                f"or set {READY_TOKEN}."
+                f"{KEY_FILE} needs google-auth: pip install google-auth, or set {READY_TOKEN}."
             ) from None
         try:
             key = json.loads(key_file.read_text(encoding="utf-8-sig"))

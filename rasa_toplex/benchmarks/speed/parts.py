@@ -187,7 +187,7 @@ DEFAULT_PARTS = [name for name in PARTS if name != "soak"]
 def run(plan: Plan, seconds: float | None = None, entries: int = ENTRIES) -> Iterator[Record]:
     check_names("part", plan.parts, list(PARTS))
     if not find_spec("psutil"):
-        raise BenchmarkError("This benchmark needs psutil: pip install 'rasa-toplex[bench]'.")
+        raise BenchmarkError("This benchmark needs psutil: pip install psutil.")
     for data in plan.data or ["nlubm-1"]:
         split = datasets.load(data, rows=plan.rows)
         bench = Bench(Workspace(plan.out, plan.keep_models), split, seconds, entries)
