@@ -78,6 +78,7 @@ def _parse_all(folder: Path, examples: "Sequence[Example]") -> "Fold":
     from rasa_toplex.runtime.model import load
 
     with closing(load(folder)) as model:
+        model.lexicon.refresh()  # loading does not wait for a large source
         parses = model.parse_batch([example.text for example in examples])
         return Fold(compare_all(examples, parses), model.intents)
 

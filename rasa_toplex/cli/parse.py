@@ -29,6 +29,7 @@ def parse(model: Path, text: str | None, as_json: bool) -> None:
 
     show = _print_json if as_json else _drawer(spaced=text is None)
     with closing(load(model)) as loaded:
+        loaded.lexicon.refresh()  # loading does not wait for a large source
         for message in _input_lines() if text is None else [text]:
             show(loaded.parse(message))
 

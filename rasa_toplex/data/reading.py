@@ -1,15 +1,14 @@
 """Reading training data from files and folders, in any format that we know."""
 
 import logging
-import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from rasa_toplex.data.collection import Collection
 from rasa_toplex.data.conll import add_conll, looks_like_conll
 from rasa_toplex.data.corpus import Corpus
-from rasa_toplex.data.files import read_text
+from rasa_toplex.data.files import files_under, read_text
 from rasa_toplex.data.huric import add_huric
 from rasa_toplex.data.rasa_json import add_json, looks_like_json_nlu
 from rasa_toplex.data.rasa_yaml import add_yaml, looks_like_yaml_nlu
@@ -69,30 +68,11 @@ def data_files(paths: Sequence[Path | str]) -> list[tuple[Path, bool]]:
     found: dict[Path, tuple[Path, bool]] = {}
     for path in map(Path, paths):
         if path.is_dir():
-            for file in _files_under(path):
-                found.setdefault(file.resolve(), (file, False))
+            for file in files_under(path):
+                if file.suffix.lower() in _FORMATS and file.is_file():
+                    found.setdefault(file.resolve(), (file, False))
         elif path.exists():
             found[path.resolve()] = path, True
         else:
             raise DataError(f"There is no file or folder {path}.")
     return list(found.values())
-
-
-def _files_under(folder: Path) -> Iterator[Path]:
-    """In name order, without hidden files. Links to folders are followed, as Rasa does."""
-    visited = set()
-    for parent, folders, names in os.walk(folder, onerror=_refuse, followlinks=True):
-        real = Path(parent).resolve()
-        if real in visited:
-            folders.clear()
-            continue
-        visited.add(real)
-        folders[:] = sorted(name for name in folders if not name.startswith("."))
-        for name in sorted(names):
-            path = Path(parent, name)
-            if not name.startswith(".") and path.suffix.lower() in _FORMATS and path.is_file():
-                yield path
-
-
-def _refuse(error: OSError) -> None:
-    raise DataError(f"Cannot read {error.filename}: {error.strerror}.")

@@ -8,8 +8,7 @@ from pathlib import Path
 from rasa_toplex.data.corpus import Example
 from rasa_toplex.errors import ModelError
 from rasa_toplex.evaluation.splits import text_key
-
-SEEN_FILE = "seen.json"  # the model folder's format version covers it
+from rasa_toplex.runtime.folder import SEEN_FILE
 
 
 def save_seen(examples: Iterable[Example], folder: Path) -> None:

@@ -6,6 +6,8 @@ from rasa_toplex.hermit.tags import OUTSIDE, Span, allowed_transitions, to_spans
 
 # A label this far below the best tag at every token has no chance, and is left out for speed.
 _HOPELESS = 14.0
+# Time grows with the square of the labels. Of many, only each token's best are tried.
+_MANY, _BEST_A_TOKEN = 64, 6
 
 
 class Lattice:
@@ -16,6 +18,10 @@ class Lattice:
         emissions = emissions - emissions[:, : count + 1].max(axis=1, keepdims=True)
         hopeful = emissions[:, 1:].max(axis=0) > -_HOPELESS
         self._labels = np.flatnonzero(hopeful[:count] | hopeful[count:])
+        if len(self._labels) > _MANY:
+            by_label = np.maximum(emissions[:, 1 : count + 1], emissions[:, count + 1 :])
+            best = np.argpartition(-by_label, _BEST_A_TOKEN, axis=1)[:, :_BEST_A_TOKEN]
+            self._labels = np.intersect1d(self._labels, best)
         tags = np.concatenate([[OUTSIDE], self._labels + 1, self._labels + 1 + count])
         self._emissions = emissions[:, tags].astype(np.float64)
         self._transitions = transitions[tags[:, None], tags]

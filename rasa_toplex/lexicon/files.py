@@ -1,9 +1,8 @@
 """Reading a lexicon file, or a folder of them."""
 
-import os
 from pathlib import Path
 
-from rasa_toplex.data.files import read_text
+from rasa_toplex.data.files import files_under, read_text
 from rasa_toplex.errors import DataError, LexiconError
 from rasa_toplex.lexicon.entries import Tables
 from rasa_toplex.lexicon.parsing import checked_suffix, is_lexicon_file, parse_tables
@@ -18,14 +17,14 @@ def list_files(source: Path) -> dict[str, Path]:
     if not source.is_dir():
         return {source.name: source}
     found = {}
-    for folder, subfolders, names in os.walk(source, onerror=_unreadable):
-        subfolders[:] = [name for name in subfolders if not name.startswith(".")]
-        for name in names:
-            path = Path(folder, name)
-            if not name.startswith((".", "~$")) and is_lexicon_file(path):
+    try:
+        for path in files_under(source):
+            if not path.name.startswith("~$") and is_lexicon_file(path):
                 found[path.relative_to(source).as_posix()] = path
-        if len(found) > MAX_FILES:
-            raise LexiconError(f"{source} holds more than {MAX_FILES:,} lexicon files.")
+            if len(found) > MAX_FILES:
+                raise LexiconError(f"{source} holds more than {MAX_FILES:,} lexicon files.")
+    except DataError as error:
+        raise LexiconError(str(error)) from None
     return dict(sorted(found.items()))
 
 
@@ -66,7 +65,3 @@ def _cut_short(before: Tables, after: Tables) -> bool:
         if last and f"\n{last}" in old and f"\n{last}\n" not in old:
             return True
     return False
-
-
-def _unreadable(error: OSError) -> None:
-    raise LexiconError(f"Cannot read {error.filename}: {error.strerror}.")

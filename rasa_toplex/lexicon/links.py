@@ -12,7 +12,7 @@ from rasa_toplex.lexicon.view import Layer
 
 # The share of an entity's annotated values, or of a smaller table, that the two must have in
 # common. A table whose name already says what it holds needs more to serve a second type.
-_OVERLAP, _OVERLAP_BESIDE_A_NAME = 0.5, 0.8
+_OVERLAP, _OVERLAP_BESIDE_A_NAME = 0.6, 0.8
 
 
 @dataclass(frozen=True)

@@ -21,6 +21,7 @@ from rasa_toplex.lexicon.entries import (
 )
 
 _SEPARATORS = ",;\t|"
+_MOST_TITLE_ROWS = 2
 _ROWS_ABOVE_A_HEADER = 20
 _STATED_SEPARATOR = re.compile(r'"?sep=(.)"?$', re.IGNORECASE)
 _NOTE = re.compile(rf'{_STATED_SEPARATOR.pattern}|"?# ', re.IGNORECASE)  # above the first row
@@ -154,9 +155,9 @@ def _header(rows: list[list[str]], separator: str, table: str) -> _Layout | None
             columns["text"] = headings.index(own_name)
         named = sum(column is not None for column in columns.values())
         # Further down, a lone "name" is an entry; unless a title and an empty row stand above it.
-        set_off = (
-            first or named > 1 or not any(rows[number - 2]) or _is_title(rows[: number - 1], row)
-        )
+        above = rows[: number - 1]
+        set_off = first or named > 1 or _is_title(above, row)
+        set_off = set_off or (not any(above[-1]) and sum(map(any, above)) <= _MOST_TITLE_ROWS)
         if columns["text"] is not None and set_off:
             _check_headings(headings, columns)
             return _Layout(

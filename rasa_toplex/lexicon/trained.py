@@ -153,8 +153,9 @@ class TrainedLexicon:
             logger.warning("Table '%s': %s", table, self.links.advice(table))
         for entity in self.links.unserved(options.lexicon_slots):
             logger.warning("lexicon_slots: %s", self.links.advice(entity))
-        if names := ", ".join(sorted(set(regexes))):
-            logger.info("Regexes are not used here (%s); RegexEntityExtractor applies them.", names)
+        if names := sorted(set(regexes)):
+            shown = ", ".join(names[:5] + ["..."] * (len(names) > 5))
+            logger.info("Regexes are not used here (%s); RegexEntityExtractor applies them.", shown)
         if self.tables:
             logger.info(
                 "These tables are frozen into the model, so an edit needs training: %s. To make "

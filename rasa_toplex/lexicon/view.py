@@ -8,7 +8,7 @@ from rasa_toplex.lexicon.entries import ANY_ENTITY, MAX_ENTRY_CHARACTERS, Entry,
 from rasa_toplex.lexicon.folding import fold, fold_tokens
 from rasa_toplex.lexicon.index import Index, needle_of
 
-MAX_MATCHES = 2000
+MAX_MATCHES = 1000
 
 # `hint`: a message's own entries, which steer the network and vouch for nothing.
 Trust = Literal["listed", "hint", "annotated"]
@@ -50,8 +50,13 @@ class LexiconView:
         if not self._layers:
             return None, False
         needle = needle_of(fold(text))
-        entries = next(filter(None, self._valued(needle, entity)), None)
-        return _closest_value(entries, text) if entries else None, entity in self._listers(needle)
+        origins = list(self._entries(needle, entity))
+        # Accents may be left out. But typed as one entry has them, the word is not another entry.
+        same = identity(text)
+        if not text.isascii() and any(identity(e.text) == same for o in origins for e in o):
+            origins = [[e for e in origin if identity(e.text) == same] for origin in origins]
+        valued = next(filter(None, ([e for e in origin if e.value] for origin in origins)), None)
+        return _closest_value(valued, text) if valued else None, entity in self._listers(needle)
 
     def _spans(self, tokens: Sequence[Token]) -> dict[str, list[tuple[int, int]]]:
         """The runs of tokens that are as long as some entry, by their needle."""
@@ -94,11 +99,11 @@ class LexiconView:
                     listers |= holders if table == ANY_ENTITY else holders & {table}
         return listers
 
-    def _valued(self, needle: str, entity: str) -> Iterator[list[Entry]]:
-        """Entries with a value, in order of precedence. In a layer, synonyms come last."""
+    def _entries(self, needle: str, entity: str) -> Iterator[list[Entry]]:
+        """Each origin's entries, in order of precedence. In a layer, synonyms come last."""
         for layer in self._layers:
             if layer.trust != "hint":
-                rows = [row for row in layer.entries.rows(needle) if row.entry.value]
+                rows = list(layer.entries.rows(needle))
                 yield [entry for table, entry in rows if entity in layer.serves.get(table, ())]
                 yield [entry for table, entry in rows if table == ANY_ENTITY]
 

@@ -27,7 +27,13 @@ class Edges:
         children: dict[str, Counter[str]] = {}
         for node in nodes:
             children.setdefault(_name(node), Counter()).update(c.label for c in node.children)
-        return cls(Counter(map(_name, nodes)), dict(children))
+        return cls(dict(Counter(map(_name, nodes))), dict(children))
+
+    def add(self, other: "Edges") -> None:
+        """For finetuning, whose data mostly repeats the earlier data: the newer counts win."""
+        self.parents.update(other.parents)
+        for parent, children in other.children.items():
+            self.children[parent] = {**self.children.get(parent, {}), **children}
 
     def below(self, parents: Iterable[Link], labels: SpanLabels) -> np.ndarray:
         """Parent x label. Intents and slots must take turns, and an unseen pair is unlikely."""

@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Sequence
+from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
@@ -49,15 +50,17 @@ class InputBuilder:
         """What tells a name from a chance match on an ordinary word, whatever its type."""
         ids, spans, _ = pieces = message.pieces
         listed = Counter((match.first, match.stop) for match in message.matches if match.listed)
+        reach = [0] * len(spans)  # for each token, the furthest end of a match that starts there
+        for first, stop in listed:
+            reach[first] = max(reach[first], stop)
+        reach_from_before = [0, *accumulate(reach, max)]
         described = []
         for match in message.matches:
             first, stop = match.first, match.stop
             own_ids = ids[spans[first][0] : spans[stop - 1][1]]
             # Vocabularies are numbered roughly from the commonest piece to the rarest.
             rarity = math.log((max(own_ids, default=0) + 1) / len(self.vocabulary))
-            inside_longer = any(
-                a <= first and stop <= b and b - a > stop - first for a, b in listed
-            )
+            inside_longer = reach[first] > stop or reach_from_before[first] >= stop
             described.append(
                 (
                     max(rarity, -5.0) + 1.5,

@@ -10,6 +10,7 @@ import numpy as np
 from rasa_toplex.data.corpus import Example
 from rasa_toplex.data.tokens import Token
 from rasa_toplex.data.tree import Node
+from rasa_toplex.neural.edges import Edges
 from rasa_toplex.neural.labels import SpanLabels
 from rasa_toplex.options import Options
 
@@ -29,6 +30,7 @@ class Scheme(Protocol):
 
     intents: list[str]
     spans: SpanLabels
+    edges: Edges
 
     def __init__(self, **stored: Any) -> None: ...
 

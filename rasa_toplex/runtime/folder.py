@@ -24,6 +24,7 @@ CARD_FILE = "model.json"
 NETWORK_FILE = "network.onnx"
 DECODER_FILE = "decoder.safetensors"
 DISAMBIGUATOR_FILE = "disambiguator.onnx"
+SEEN_FILE = "seen.json"  # read only to evaluate, and users may delete it
 WEIGHTS_FILE = "weights.safetensors"  # read only to finetune
 
 SCHEMES: dict[str, type[Scheme]] = {"hermit": HermitScheme, "top": TopScheme}
@@ -67,7 +68,7 @@ class Card:
             )
         present = {path.name: path for path in folder.iterdir()}
         for name, checksum in stored["checksums"].items():
-            if name == WEIGHTS_FILE and not with_weights:
+            if name == SEEN_FILE or (name == WEIGHTS_FILE and not with_weights):
                 continue
             if name not in present or _checksum(present[name]) != checksum:
                 raise ValueError(f"{name} is {'changed' if name in present else 'missing'}")
@@ -131,6 +132,8 @@ def _check_replaceable(out: Path) -> None:
         return
     if not out.is_dir():
         raise ModelError(f"{out} is a file. Name a folder for the model.")
+    if out.is_mount():
+        raise ModelError(f"{out} is a mount point, which cannot be replaced. Name a folder in it.")
     try:
         ours = {CARD_FILE, *json.loads((out / CARD_FILE).read_bytes())["checksums"]}
     except (OSError, ValueError, KeyError, TypeError):

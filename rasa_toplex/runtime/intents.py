@@ -1,5 +1,6 @@
 """The intent that Rasa sees: always a name from the training data, whatever the frames are."""
 
+import logging
 import math
 from collections.abc import Iterable, Mapping, Sequence
 
@@ -9,13 +10,21 @@ from rasa_toplex.data.corpus import MULTI_INTENT_JOINER, Example
 from rasa_toplex.data.tree import Node, frames_of
 from rasa_toplex.runtime.result import Ranked
 
+logger = logging.getLogger(__name__)
+
 
 def intent_names(examples: Sequence[Example]) -> dict[str, str]:
     """Each trained name stands for itself, and any other frame for an intent that held it."""
     names = {example.intent: example.intent for example in examples}
-    for example in examples:
+    for example in sorted(examples, key=lambda example: MULTI_INTENT_JOINER not in example.intent):
         for frame in frames_of(example.nodes):
-            names.setdefault(frame.label, example.intent)
+            if frame.label not in names:
+                names[frame.label] = example.intent
+                logger.warning(
+                    "%s: '%s' is a frame but no intent, so on its own it is reported as '%s'. "
+                    "Give it examples under an intent of that name.",
+                    *(example.origin, frame.label, example.intent),
+                )
     return names
 
 

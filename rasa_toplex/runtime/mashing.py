@@ -8,12 +8,8 @@ _KEY_ROWS = (
     "qwertyuiop asdfghjkl zxcvbnm yxcvbnm qsdfghjklm wxcvbn йцукенгшщзх фывапролджэ ячсмитьбю"
 )
 _HOME_CONSONANTS = "sdfghjkl"
-_MASHED_PAIRS = {
-    pair
-    for row in _KEY_ROWS.split()
-    for left, right in pairwise(row)
-    for pair in product((left, right), repeat=2)
-} | set(product(_HOME_CONSONANTS, repeat=2))
+_NEIGHBOURS = {pair for row in _KEY_ROWS.split() for pair in pairwise(row + row[::-1])}
+_MASHED_PAIRS = _NEIGHBOURS | set(product(_HOME_CONSONANTS, repeat=2))
 _LEAST_PAIRS = 3
 _LEAST_SHARE = 0.85  # hardly one name in ten thousand reaches it
 
@@ -22,9 +18,11 @@ def is_mashed(text: str, pieces: Pieces) -> bool:
     words = text.split()
     if all(stop - first == 1 for first, stop in pieces.spans):  # the encoder knows every word
         return False
-    # Capitals, digits and signs say that someone typed a name or a code on purpose.
+    # Digits, signs and capitals past the first say that someone typed a name or a code on purpose.
     if not (text[1:].islower() and all(map(str.isalpha, words))):
         return False
-    pairs = [pair for word in words for pair in pairwise(word.lower())]
-    mashed = sum(pair in _MASHED_PAIRS for pair in pairs)
-    return len(pairs) >= _LEAST_PAIRS and mashed >= _LEAST_SHARE * len(pairs)
+    if all(len(word) > _LEAST_PAIRS and len(set(word.lower())) == 1 for word in words):
+        return True
+    # Each pair once, and no doubled letter: "hiiii" and "Sasa" are words.
+    pairs = {(a, b) for word in words for a, b in pairwise(word.lower()) if a != b}
+    return len(pairs) >= _LEAST_PAIRS and len(pairs & _MASHED_PAIRS) >= _LEAST_SHARE * len(pairs)

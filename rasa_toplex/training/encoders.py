@@ -29,7 +29,8 @@ MULTILINGUAL = {
     "accurate": "sentence-transformers/paraphrase-multilingual-mpnet-base-v2",
 }
 
-_WHOLE_MODEL = ("config.json", "tokenizer.json", "model.safetensors")
+_TOKENIZER = "tokenizer.json"
+_WHOLE_MODEL = ("config.json", _TOKENIZER, "tokenizer_config.json", "model.safetensors")
 _WORD = regex.compile(r"\p{L}[\p{L}\p{M}]+|[^\P{L}\p{Latin}]")
 _SAMPLED_EXAMPLES = 2000
 _COMMON_PIECES = 20_000  # the English vocabulary is numbered from its commonest words
@@ -51,8 +52,10 @@ class Encoder(NamedTuple):
 def choose_encoder(examples: Sequence[Example], options: Options) -> str:
     if options.encoder != "auto":
         return options.encoder
-    with _loading(ENGLISH["fast"]) as source:
-        english = is_english(examples, _tokenizer(source).get_vocab())
+    name = ENGLISH["fast"]
+    with _loading(name):
+        path = _downloaded(name, _TOKENIZER) or cached_file(name, _TOKENIZER)
+    english = is_english(examples, Tokenizer.from_file(str(path)).get_vocab())
     name = (ENGLISH if english else MULTILINGUAL)[options.preset]
     logger.info(
         "The training text is %s, so the encoder is %s.",
@@ -120,11 +123,10 @@ def _tokenizer(name: str) -> Tokenizer:
     return loaded.backend_tokenizer
 
 
-def _downloaded(name: str) -> str | None:
-    """The folder of a hub model that is here already. Asking the hub again stalls when offline."""
+def _downloaded(name: str, file: str) -> Path | None:
+    """A hub model's file, if it is here already. Asking the hub again stalls when offline."""
     with suppress(OSError):
-        files = [cached_file(name, file, local_files_only=True) for file in _WHOLE_MODEL]
-        return str(Path(files[0]).parent)
+        return Path(cached_file(name, file, local_files_only=True))
     return None
 
 
@@ -135,7 +137,8 @@ def _loading(name: str) -> Iterator[str]:
     transformers.logging.set_verbosity_error()
     bars = transformers.logging.is_progress_bar_enabled()
     try:
-        folder = _downloaded(name)
+        files = [_downloaded(name, file) for file in _WHOLE_MODEL]
+        folder = str(files[0].parent) if files[0] and all(files) else None
         if folder:  # with nothing to download, there is nothing to wait for
             transformers.logging.disable_progress_bar()
         yield folder or name

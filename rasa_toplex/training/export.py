@@ -1,4 +1,4 @@
-"""From a torch network to an ONNX file, in fp32 or int8."""
+"""From a torch network to an ONNX file."""
 
 import logging
 import warnings
@@ -7,10 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
-import onnx
-import onnxruntime
 import torch
-from onnxruntime.quantization import QuantType, quantize_dynamic
 from torch import Tensor, nn
 
 _OPSET = 17
@@ -58,7 +55,7 @@ def export(
     network: nn.Module, sample: Mapping[str, np.ndarray], outputs: Sequence[str], path: Path
 ) -> None:
     """Write the fp32 graph for one unpadded message, with all that is constant worked out."""
-    with _quietly(), torch.no_grad():
+    with quietly(), torch.no_grad():
         torch.onnx.export(
             _Positional(network, list(sample), outputs).eval(),
             tuple(torch.from_numpy(array) for array in sample.values()),
@@ -71,27 +68,8 @@ def export(
         )
 
 
-def quantise(source: Path, target: Path) -> None:
-    """Signed weights are the fastest, but need 7 bits: 8 overflow on x86 CPUs without VNNI."""
-    with _quietly():
-        # Only a product with a constant is quantised, so constants are folded first.
-        options = onnxruntime.SessionOptions()
-        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_BASIC
-        options.optimized_model_filepath = str(target)
-        options.log_severity_level = 3
-        onnxruntime.InferenceSession(str(source), options, providers=["CPUExecutionProvider"])
-        quantize_dynamic(
-            onnx.load(target),
-            target,
-            op_types_to_quantize=["MatMul", "LSTM"],
-            per_channel=True,
-            weight_type=QuantType.QInt8,
-            reduce_range=True,
-        )
-
-
 @contextmanager
-def _quietly() -> Iterator[None]:
+def quietly() -> Iterator[None]:
     """The exporter and the quantiser give advice meant for us, not for our users."""
     silenced = logging.root.manager.disable
     logging.disable(logging.WARNING)

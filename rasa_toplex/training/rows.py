@@ -65,7 +65,19 @@ def usable_rows(examples: Sequence[Example], vocabulary: Vocabulary, most_pieces
         logger.warning("%s: left out %r, which %s.", example.origin, example.text[:40], fault)
     if not rows:
         raise DataError("There is nothing to train on. Add examples that have an intent.")
+    if cut := [row.example for row in rows if _cuts_a_token(row)]:
+        logger.warning(
+            "%s: in %r and %d more examples, an entity starts or ends inside a word. The whole "
+            "word is learnt.",
+            *(cut[0].origin, cut[0].text[:40], len(cut) - 1),
+        )
     return rows
+
+
+def _cuts_a_token(row: Row) -> bool:
+    slots = entities_of(row.example.nodes, nested=True)
+    edges = [edge for slot in slots for edge in (slot.start, slot.end)]
+    return any(token.start < edge < token.end for edge in edges for token in row.tokens)
 
 
 def _with_learnable_nodes(row: Row) -> Row:

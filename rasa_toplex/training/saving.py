@@ -26,12 +26,14 @@ from rasa_toplex.runtime.folder import Card
 from rasa_toplex.runtime.model import Model
 from rasa_toplex.runtime.session import OnnxSession, Session
 from rasa_toplex.training.calibrate import calibrate
-from rasa_toplex.training.export import TorchSession, export, quantise
+from rasa_toplex.training.export import TorchSession, export
+from rasa_toplex.training.quantise import quantise
 from rasa_toplex.training.rows import Batcher, Row
 
 logger = logging.getLogger(__name__)
 
 _CHECKED_ROWS = 100
+_SAMPLED_ROWS = 40
 _TOLERATED_LOSS = 0.02  # of the checked rows: int8 tips a few close calls either way
 _TOLERATED_DIFFERENCE = 0.01  # in the scores of the fp32 export
 
@@ -74,7 +76,7 @@ def save(trained: Trained, folder: Path) -> Card:
         sample = marker_arrays(batcher.builder, [Message(rows[0].pieces, [match])])
         path = folder / files.DISAMBIGUATOR_FILE
         export(disambiguator.cpu(), sample, ["holds"], path)
-        quantise(path, path)
+        quantise(path, path, [sample])
     card.write(folder)
     for path in folder.iterdir():
         # safetensors makes its files private, and a server may run as another user.
@@ -114,7 +116,7 @@ def _export_network(trained: Trained, path: Path) -> Card:
             rankings += by_frame
         return right, replace(card, calibration=calibrate(rankings, rows))
 
-    quantise(full, path)
+    quantise(full, path, inputs[:_SAMPLED_ROWS])
     (right_in_fp32, in_fp32), (right, in_int8) = answers(exact), answers(OnnxSession(path, 1))
     if (lost := right_in_fp32 - right) > max(_TOLERATED_LOSS * len(checked), 1):
         logger.warning(

@@ -17,6 +17,7 @@ from rasa_toplex.neural.network import Network
 from rasa_toplex.options import Options
 from rasa_toplex.training.augment import Augmenter
 from rasa_toplex.training.checkpoint import Checkpoint
+from rasa_toplex.training.edits import leaf_slots
 from rasa_toplex.training.loop import mixed_precision, run_steps
 from rasa_toplex.training.mark_rows import MarkTeacher, TrainingMatcher
 from rasa_toplex.training.rows import Batcher, Row, by_length, in_batches
@@ -76,7 +77,8 @@ class Stages:
     def learn_marks(self) -> None:
         """With all else frozen, so that a bot that lists nothing loses nothing."""
         marks = self.network.marks
-        if marks is None or not self.network.judges:
+        listable = any(leaf_slots(row.nodes) for row in self.rows)
+        if marks is None or not self.network.judges or not listable:
             return
         annotated = self.options.ablation.lexicon == "annotated"
         teacher = MarkTeacher(

@@ -90,6 +90,7 @@ def _learn(
     scheme = SCHEMES[options.network].fit([(row.nodes, len(row.tokens)) for row in rows], options)
     if start_from is not None:
         _check_same_labels(earlier.scheme, scheme)
+        earlier.scheme.edges.add(scheme.edges)
         scheme = earlier.scheme
 
     disambiguator = None

@@ -91,3 +91,11 @@ def test_extreme_scores_still_give_probabilities():
     ]
     assert spans
     assert all(0 <= chance <= 1 + 1e-9 for chance in chances)
+
+
+def test_of_many_labels_only_the_likely_are_tried_and_the_best_is_found():
+    labels = 500
+    emissions = np.random.default_rng(0).normal(size=(6, 2 * labels + 1))
+    emissions[0, 1 + 321] = emissions[1:, 1 + labels + 321] = 6
+    transitions = constrained(np.zeros((2 * labels + 1,) * 2))
+    assert Lattice(emissions, transitions).best_spans() == [(0, 6, 321)]

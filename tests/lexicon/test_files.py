@@ -5,7 +5,7 @@ import pytest
 from rasa_toplex.errors import LexiconError
 from rasa_toplex.lexicon import file_source, index
 from rasa_toplex.lexicon.entries import entries_of
-from rasa_toplex.lexicon.files import read_file
+from rasa_toplex.lexicon.files import list_files, read_file
 from tests.lexicon.helpers import eventually, listed, warnings_in
 
 YAML = """version: "3.1"
@@ -180,3 +180,17 @@ def test_a_source_past_the_limit_keeps_its_last_good_copy(follow, monkeypatch):
     live.refresh()
     assert listed(live, "Oslo", "a") == ["Oslo"]
     assert "the limit is 2" in live.states()[0].fault
+
+
+def test_an_entry_that_reads_like_a_heading_is_none_below_other_entries():
+    entries = read("field.csv", "Email\nPhone\nAddress\n\nName\nAge\n")["field"]
+    assert [text for text, _ in entries] == ["Email", "Phone", "Address", "Name", "Age"]
+
+
+def test_a_folder_is_read_through_links_and_a_loop_ends():
+    for name in ("data", "real"):
+        Path(name).mkdir()
+    Path("real/city.txt").write_text("Oslo\n")
+    Path("data/nlu").symlink_to("../real")
+    Path("real/again").symlink_to("../data")
+    assert list(list_files(Path("data"))) == ["nlu/city.txt"]

@@ -176,3 +176,18 @@ def test_limits_are_named(monkeypatch):
     monkeypatch.setattr(index, "MAX_ENTRIES", 2)
     with pytest.raises(LexiconError, match="the limit is 2"):
         train({"city": ["a", "b", "c"]})
+
+
+def test_half_of_a_few_values_make_no_link():
+    cities = [annotated("city", name) for name in ("Paris", "Florence", "Oslo")]
+    trained = train({"names": ["Paris", "Florence", "Bob", "Eve", "Kim"]}, examples=cities)
+    assert trained.links.served_by("names") == ()
+
+
+def test_a_word_with_its_own_accents_takes_no_other_words_value():
+    view = train({"city": ["bò"]}, {"bố": "Dad", "Zürich": "ZRH"}).view()
+    assert [view.resolve("city", text)[0] for text in ("bò", "BỐ", "zurich")] == [
+        None,
+        "Dad",
+        "ZRH",
+    ]

@@ -25,7 +25,7 @@ def test_rasa_test_nlu(assistant, tmp_path):
 
 
 def test_cross_validation(bot, component):
-    bot.configure(bot.step(component))
+    bot.configure(bot.step(component, epochs=30))  # with no entity found, Rasa writes no report
     bot.rasa("test", "nlu", "--cross-validation", "--folds", 2)
     assert report(bot.folder / "results", "intent")["book_trip"]["support"] == 6
     assert report(bot.folder / "results", component)["city.to"]["support"] == 5

@@ -112,15 +112,18 @@ def test_a_payload_and_a_fallback_get_their_replies(server):
 
 
 def test_a_conversations_entries_reach_no_other(server):
-    def contacts_seen(sender, **fields):
-        assert server.say(sender, "call kofi or zed", **fields)
-        return {text for _, text in matches(server.last_parse(sender))}
+    def knows(sender, name, **fields):
+        assert server.say(sender, f"call {name}", **fields)
+        parsed = server.last_parse(sender)
+        assert parsed["intent"]["name"] != "add_contact", "that would list the name"
+        return ("contact", name) in matches(parsed)
 
     assert server.say("ana", "add Kofi to my contacts") == ["Added Kofi to your contacts."]
-    assert contacts_seen("ana") == {"kofi"}
-    assert contacts_seen("bo", metadata={"lexicon": {"contact": ["Zed"]}}) == {"zed"}
-    assert contacts_seen("bo") == set()
-    assert contacts_seen("ana") == {"kofi"}
+    assert knows("ana", "kofi")
+    assert not knows("bo", "kofi")
+    assert knows("bo", "zed", metadata={"lexicon": {"contact": ["Zed"]}})
+    assert not knows("bo", "zed")
+    assert not knows("ana", "zed")
     assert matches(server.parse("call kofi or zed")) == set()
 
 

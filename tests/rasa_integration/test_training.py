@@ -123,7 +123,7 @@ def test_a_bad_option_is_refused_before_anything_trains(bot, component, options,
 def test_a_bad_option_gets_the_same_message_under_force(bot):
     bot.configure(bot.step("TopParser", multi_intent=True))
     with pytest.raises(exceptions.InvalidConfigException, match="option of HermitTagger"):
-        bot.train("nlu", "--force")
+        bot.train("--force")
 
 
 @pytest.mark.parametrize(

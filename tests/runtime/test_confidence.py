@@ -20,7 +20,9 @@ def test_mashed_keys(text):
     assert is_mashed(text, in_pieces(text, 2))
 
 
-@pytest.mark.parametrize("text", ["pieter", "okkk", "ty", "ASDF", "asdf12", "as@df.gh", "salah"])
+@pytest.mark.parametrize(
+    "text", ["pieter", "okkk", "ty", "hiiiiiii", "Sasa", "ASDF", "asdf12", "as@df.gh", "salah"]
+)
 def test_names_codes_and_short_words_are_not_mashed(text):
     assert not is_mashed(text, in_pieces(text, 2))
 

@@ -105,3 +105,8 @@ def test_wrong_archives_are_named(hermit_folder, tmp_path, monkeypatch):
     path.write_text("text")
     with pytest.raises(ModelError, match="neither a model folder nor"):
         load(path)
+
+
+def test_the_digests_of_the_training_texts_may_be_deleted(copy):
+    (copy / "seen.json").unlink()
+    assert load(copy).parse("hello").intent == "greet"

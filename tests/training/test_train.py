@@ -176,7 +176,7 @@ def test_finetuning_keeps_what_was_learnt_and_refuses_new_labels(hermit_folder, 
 
 def test_fp32_is_kept_where_int8_loses_accuracy(train_tiny, monkeypatch):
     untrained = (train_tiny("hermit", epochs=1) / "network.onnx").read_bytes()
-    monkeypatch.setattr(saving, "quantise", lambda _, target: target.write_bytes(untrained))
+    monkeypatch.setattr(saving, "quantise", lambda _, target, __: target.write_bytes(untrained))
     assert load(train_tiny("hermit", epochs=12)).card.precision == "fp32"
 
 
@@ -203,3 +203,16 @@ def test_the_network_is_the_same_with_and_without_lexicon_features(train_tiny, n
     )
     assert without.keys() < with_marks.keys()
     assert all(torch.equal(weight, with_marks[name]) for name, weight in without.items())
+
+
+def test_finetuning_learns_a_known_entity_under_another_intent(hermit_folder, tmp_path):
+    corpus = toy.corpus()
+    corpus.examples += [toy.example(f"[IN:greet hello [SL:contact {n} ] ]") for n in ("Ana", "Bo")]
+    train(corpus, read_options("hermit"), tmp_path, start_from=hermit_folder, epoch_fraction=0.05)
+    assert "contact" in load(tmp_path).card.scheme.edges.children["intent:greet"]
+
+
+def test_the_parser_trains_when_every_slot_holds_a_request(train_tiny):
+    tree = "[IN:go directions to [SL:place [IN:get_home my home ] ] ]"
+    model = load(train_tiny("top", corpus_of(tree), epochs=60))
+    assert model.parse("directions to my home").to_dict()["top"] == tree
