@@ -8,11 +8,22 @@ from rasa_toplex.options import read_options
 from tests import toy
 
 os.environ["RASA_TELEMETRY_ENABLED"] = "false"
+# A tiny network gains nothing from more threads, and crawls when they must share cores.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
 CHECKOUT = Path(__file__).parents[1]
+# `make test` runs two halves that take about as long. A folder stays whole, to share its models.
+FIRST_HALF = {"rasa_integration", "example", "server", "cli"}
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        half = "first" if item.path.parent.name in FIRST_HALF else "second"
+        item.add_marker(pytest.mark.xdist_group(half))
 
 
 @pytest.fixture(scope="session")

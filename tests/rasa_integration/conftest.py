@@ -16,14 +16,6 @@ def needs_rasa():
     pytest.importorskip("rasa")
 
 
-@pytest.fixture(scope="session", autouse=True)
-def one_thread():
-    """A tiny network gains nothing from more, and crawls when its threads must share cores."""
-    import torch
-
-    torch.set_num_threads(1)
-
-
 @pytest.fixture(params=COMPONENTS)
 def component(request):
     return request.param
@@ -35,7 +27,7 @@ def bot(tmp_path, tiny_encoder):
 
 
 @pytest.fixture(scope="session")
-def assistants(tmp_path_factory, tiny_encoder, one_thread):
+def assistants(tmp_path_factory, tiny_encoder):
     """For each component, a whole assistant that knows its examples by heart."""
     trained = {}
     for component in COMPONENTS:
