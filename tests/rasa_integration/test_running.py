@@ -112,19 +112,18 @@ def test_a_payload_and_a_fallback_get_their_replies(server):
 
 
 def test_a_conversations_entries_reach_no_other(server):
-    def knows(sender, name, **fields):
-        assert server.say(sender, f"call {name}", **fields)
-        parsed = server.last_parse(sender)
-        assert parsed["intent"]["name"] != "add_contact", "that would list the name"
-        return ("contact", name) in matches(parsed)
+    def contacts_seen(sender, text, **fields):
+        assert server.say(sender, text, **fields)
+        return {found for _, found in matches(server.last_parse(sender))}
 
     assert server.say("ana", "add Kofi to my contacts") == ["Added Kofi to your contacts."]
-    assert knows("ana", "kofi")
-    assert not knows("bo", "kofi")
-    assert knows("bo", "zed", metadata={"lexicon": {"contact": ["Zed"]}})
-    assert not knows("bo", "zed")
-    assert not knows("ana", "zed")
-    assert matches(server.parse("call kofi or zed")) == set()
+    assert contacts_seen("ana", "call kofi") == {"kofi"}
+    assert contacts_seen("bo", "call kofi") == set()
+    assert matches(server.parse("call kofi")) == set()
+    # A text that the tiny network knows by heart, so that it adds no contact by mistake.
+    own = {"lexicon": {"contact": ["dark"]}}
+    assert contacts_seen("cy", "make it dark", metadata=own) == {"dark"}
+    assert contacts_seen("cy", "make it dark") == contacts_seen("ana", "make it dark") == set()
 
 
 @pytest.mark.parametrize("kind", ["sqlite", "redis"])
