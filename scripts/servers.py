@@ -79,7 +79,9 @@ class Server:
 
     def last_parse(self, sender: str) -> dict[str, Any]:
         with _open(f"{self.url}/conversations/{sender}/tracker", timeout=60) as got:
-            return json.load(got)["latest_message"]
+            events = json.load(got)["events"]
+        # The tracker's `latest_message` leaves out the answers to a form.
+        return [event["parse_data"] for event in events if event["event"] == "user"][-1]
 
 
 @contextmanager

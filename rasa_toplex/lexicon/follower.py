@@ -46,7 +46,7 @@ class Follower:
         return SourceState(self.location.name, self._fault is None, count, self._fault)
 
     def wait_for_first_poll(self, seconds: float) -> None:
-        if not self._polled.wait(seconds):
+        if not self._polled.wait(seconds) and self._fault is not None:
             logger.warning("Lexicon source %s is not live yet: still loading.", self.location.name)
 
     def poll(self) -> bool:

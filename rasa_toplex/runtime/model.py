@@ -99,16 +99,18 @@ class Model:
         marked = (
             matches if holds is None else [m for m, h in zip(matches, holds, strict=True) if h > 0]
         )
-        inputs = self._inputs.arrays([Message(pieces, marked)])
-        scores = self.session.run({**inputs, **self.card.scheme.extra_inputs(len(tokens))})
-        nodes, rankings = self._decoder.decode(scores, len(tokens))
+        scores, nodes, rankings = self._read(pieces, marked)
+        holds = scores.get("holds", holds)
+        if "holds" in scores and (swaying := _refused_yet_used(matches, scores["holds"], nodes)):
+            # Its mark alone may have made the entity, so the text is read again without it.
+            _, nodes, rankings = self._read(pieces, [m for m in matches if m not in swaying])
 
         mashed = not matches and is_mashed(text, pieces)
         chances = [self.card.calibration.probabilities(ranking, mashed) for ranking in rankings]
         frame_confidences = (float(chance.max()) for chance in chances)
         nodes = _Placer(text, tokens, view, frame_confidences).place(nodes)
         ranking = self._ranker.rank(frames_of(nodes), chances[0])
-        decisions = _decisions(matches, scores.get("holds", holds), nodes, tokens)
+        decisions = _decisions(matches, holds, nodes, tokens)
         return Parse(text, ranking, nodes, decisions, self.options)
 
     def parse_batch(self, texts: Iterable[str]) -> list[Parse]:
@@ -118,6 +120,14 @@ class Model:
     def close(self) -> None:
         """Stop following the lexicon's sources. Dropping the model does the same."""
         self.lexicon.close()
+
+    def _read(
+        self, pieces: Pieces, matches: Sequence[Match]
+    ) -> tuple[Arrays, tuple[Node, ...], list[np.ndarray]]:
+        length = len(pieces.spans)
+        inputs = self._inputs.arrays([Message(pieces, matches)])
+        scores = self.session.run({**inputs, **self.card.scheme.extra_inputs(length)})
+        return scores, *self._decoder.decode(scores, length)
 
     def _matches(self, view: LexiconView, tokens: Sequence[Token]) -> list[Match]:
         variant = self.options.ablation.lexicon
@@ -161,6 +171,17 @@ class _Placer:
                 known["confidence"] = next(self._frame_confidences)
         children = self.place(node.children, in_slot or node.kind == SLOT)
         return replace(node, start=start, end=end, children=children, **known)
+
+
+def _refused_yet_used(
+    matches: Sequence[Match], log_odds: np.ndarray, nodes: Sequence[Node]
+) -> set[Match]:
+    """The matches that the judge holds for wrong, but that stand in the tree all the same."""
+    refused = {match for match, odds in zip(matches, log_odds, strict=False) if odds < 0}
+    if not refused:
+        return refused
+    slots = {(slot.label, slot.start, slot.end) for slot in entities_of(nodes, nested=True)}
+    return {match for match in refused if (match.entity, match.first, match.stop) in slots}
 
 
 def _decisions(

@@ -62,6 +62,22 @@ def test_a_messages_own_entries_are_matched_but_never_listed(model):
     assert model.parse("call Xiu Ying").matches == ()
 
 
+def test_a_match_that_the_judge_refuses_makes_no_entity_of_its_own(model, monkeypatch):
+    unlisted, run = model.parse("call Ana"), model.session.run
+    marked = []
+
+    def refusing(inputs):
+        marked.append(inputs["matches"].any())
+        scores = run(inputs)
+        return {**scores, "holds": scores["holds"] * 0 - 5}
+
+    monkeypatch.setattr(model.session, "run", refusing)
+    parse = model.parse("call Ana", lexicon={"contact": ["Ana"]})
+    assert marked == [True, False]
+    assert parse.nodes == unlisted.nodes
+    assert parse.matches[0].confidence < 0.01
+
+
 @pytest.mark.parametrize("text", ["", " \n\u200b", "a" * (MAX_MESSAGE_CHARACTERS + 1), "字" * 600])
 def test_an_empty_or_over_long_message_falls_back(model, text):
     fields = model.parse(text).to_dict()
