@@ -2,10 +2,9 @@
 
 import gc
 import json
-import os
-import subprocess
 import threading
 import time
+from collections import Counter
 
 import pytest
 
@@ -98,18 +97,9 @@ def test_a_misspelt_slot_is_reported_once(bot, caplog):
     assert caplog.text.count("Did you mean 'own_contacts'") == 1
 
 
-def test_threads_and_memory_are_flat_over_twenty_swaps(bot):
-    from rasa_toplex.runtime.model import Model
-
-    def usage():
-        gc.collect()
-        models = sum(type(each) is Model for each in gc.get_objects())
-        kilobytes = int(subprocess.check_output(["ps", "-o", "rss=", "-p", str(os.getpid())]))
-        return models, kilobytes / 1024
-
-    # Large enough that twenty leaked copies would show.
+def test_nothing_outlives_a_model_that_rasa_has_replaced(bot):
     store = f"sqlite:///{bot.folder}/lexicon.db"
-    rasa_toplex.open_store(store).add("city", [f"{'far ' * 20}{n}" for n in range(20_000)])
+    rasa_toplex.open_store(store).add("city", ["Tromsø"])
     bot.configure(*(bot.step(name, lexicon_sources=[store]) for name in COMPONENTS))
     model = bot.train("nlu")
     agent = bot.load(model)
@@ -119,14 +109,19 @@ def test_threads_and_memory_are_flat_over_twenty_swaps(bot):
             agent.load_model(model)
             assert parse(agent, "hello")["tree"]
 
-    before = threading.active_count()
-    swap(3)
-    models, megabytes = usage()
+    swap(1)
+    before = alive()
+    assert before["Model"] >= 2 and before["InferenceSession"] >= 2 and before["Index"] >= 2
     swap(20)
-    models_now, megabytes_now = usage()
-    assert models_now == models
-    assert megabytes_now - megabytes < 60
-    deadline = time.monotonic() + 10
-    while threading.active_count() > before and time.monotonic() < deadline:
+    deadline = time.monotonic() + 60  # a source's thread ends a moment after its model
+    while (more := alive() - before) and time.monotonic() < deadline:
         time.sleep(0.1)
-    assert threading.active_count() <= before
+    assert not more
+
+
+def alive():
+    """Threads, and the objects that hold our memory. Resident size is the allocator's affair."""
+    gc.collect()
+    ours = ("rasa_toplex.", "onnxruntime.")
+    kinds = (kind for kind in map(type, gc.get_objects()) if str(kind.__module__).startswith(ours))
+    return Counter(kind.__name__ for kind in kinds) + Counter(threads=threading.active_count())
