@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 import regex
 
+from rasa_toplex.data.tokens import MAX_MESSAGE_CHARACTERS
 from rasa_toplex.runtime.model import Model
 from rasa_toplex.runtime.result import FALLBACK_INTENT, Parse, Ranked
 from rasa_toplex.server.bodies import Refusal, decode_object
@@ -59,6 +60,8 @@ def _with_fallback(parse: Parse, threshold: float) -> Parse:
 
 def _unpack_payload(model: Model, text: str) -> dict[str, Any] | None:
     """The fields that `/intent@0.9{"entity": "value"}` spells out, or None for any other text."""
+    if len(text) > MAX_MESSAGE_CHARACTERS:  # the reply repeats a name for each of its values
+        return None
     found = _PAYLOAD.match(text, len(text) - len(text.lstrip()))
     if not found:
         return None

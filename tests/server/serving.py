@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 
 from aiohttp import web
 
+PATIENCE = 180  # seconds: every wait here ends a hang, and none measures speed
 TOKEN = "open-sesame-0123"
 TOPLEX = [sys.executable, "-c", "from rasa_toplex.cli.main import main; main()"]
 
@@ -30,7 +31,7 @@ class Client:
         self.url = f"http://127.0.0.1:{port}"
 
     def connect(self):
-        return http.client.HTTPConnection("127.0.0.1", self.port, timeout=30)
+        return http.client.HTTPConnection("127.0.0.1", self.port, timeout=PATIENCE)
 
     def send(self, method, path, data=None, *, body=None, headers=None):
         connection = self.connect()
@@ -63,8 +64,8 @@ def read_reply(connection):
     return Reply(response.status, json.loads(text) if is_json else text, response.headers)
 
 
-def wait_until(condition, seconds=30):
-    deadline = time.monotonic() + seconds
+def wait_until(condition):
+    deadline = time.monotonic() + PATIENCE
     while not (found := condition()):
         assert time.monotonic() < deadline, "the condition never came true"
         time.sleep(0.02)
@@ -96,7 +97,7 @@ def command(model, folder, *arguments, **variables):
         yield client
     finally:
         process.terminate()
-        process.wait(30)
+        process.wait(PATIENCE)
 
 
 @contextmanager

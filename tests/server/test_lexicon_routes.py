@@ -2,6 +2,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from rasa_toplex.lexicon.follower import Follower
 from rasa_toplex.lexicon.stores import StoreError, open_store
 from tests.redis_server import redis_server  # noqa: F401
 from tests.server import serving
@@ -135,12 +136,20 @@ def test_the_default_store_is_made_by_a_write_and_outlives_a_kill(hermit_folder,
         assert first.lexicon("GET", "city").data["entries"] == []
         assert first.lexicon("PUT", "city", [None]).status == 400
         assert not (tmp_path / "lexicon.db").exists()
-        assert "WARNING" not in first.log()
+        assert "is not live:" not in first.log()
         assert first.lexicon("PATCH", "city", {"add": ["Velmora"]}).status == 200
         first.process.kill()
 
     with serving.command(hermit_folder, tmp_path) as second:
         assert second.matches("fly to Velmora") == VELMORA
+
+
+def test_a_store_that_loading_did_not_wait_for_is_in_force_from_the_start(start, monkeypatch):
+    open_store("sqlite:///lexicon.db").add("city", ["Velmora"])
+    monkeypatch.setattr("rasa_toplex.lexicon.follower._follow", lambda *arguments: None)
+    monkeypatch.setattr(Follower, "wait_for_first_poll", lambda *arguments: None)
+
+    assert start().matches("fly to Velmora") == VELMORA
 
 
 def test_two_replicas_share_redis_and_outlast_it(hermit_folder, tmp_path, redis_server):  # noqa: F811

@@ -13,7 +13,7 @@ from prometheus_client.parser import text_string_to_metric_families
 
 from rasa_toplex.server.lanes import usable_cores
 from tests.server import serving
-from tests.server.serving import TOKEN, read_reply, wait_until
+from tests.server.serving import PATIENCE, TOKEN, read_reply, wait_until
 
 
 @contextmanager
@@ -24,7 +24,7 @@ def held(owner, name, when=lambda *arguments: True):
     def wait_first(*arguments, **keywords):
         if when(*arguments):
             calls.append(arguments)
-            gate.wait(30)
+            gate.wait()
         return method(*arguments, **keywords)
 
     setattr(owner, name, wait_first)
@@ -182,7 +182,7 @@ def test_sigterm_lets_a_request_that_has_begun_finish(hermit_folder, tmp_path):
         begun.send(body[5:])
 
         assert read_reply(begun).status == 200
-        assert client.process.wait(20) == 0
+        assert client.process.wait(PATIENCE) == 0
     assert "Traceback" not in client.log()
 
 
@@ -193,7 +193,7 @@ def test_sigterm_lets_a_request_that_has_begun_finish(hermit_folder, tmp_path):
 def test_a_server_that_cannot_start_says_why(server, hermit_folder, tmp_path, arguments, words):
     command = [*serving.TOPLEX, "serve", hermit_folder, "--port", str(server.port), *arguments]
 
-    ended = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=60)
+    ended = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=PATIENCE)
 
     assert ended.returncode == 1
     assert words in ended.stderr and "Traceback" not in ended.stderr

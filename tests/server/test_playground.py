@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from tests.server.serving import TOKEN
+from tests.server.serving import PATIENCE, TOKEN
 
 playwright = pytest.importorskip("playwright.sync_api")
 expect = playwright.expect
@@ -18,9 +18,9 @@ def browser():
     path = next(paths, None)
     if path is None:
         pytest.skip("needs chromium or google-chrome on PATH")
-    expect.set_options(timeout=30_000)
+    expect.set_options(timeout=PATIENCE * 1000)
     with playwright.sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=path)
+        yield driver.chromium.launch(executable_path=path, timeout=PATIENCE * 1000)
 
 
 @pytest.fixture
@@ -28,6 +28,7 @@ def visit(browser):
     """Opens a server's page. A script error, a breach of policy or an outside request fails."""
     faults = []
     page = browser.new_page()
+    page.set_default_timeout(PATIENCE * 1000)
     page.on("pageerror", lambda error: faults.append(error))
     page.on("console", lambda line: "Policy" in line.text and faults.append(line.text))
 
