@@ -6,7 +6,17 @@ from itertools import pairwise
 
 from rasa_toplex.data.corpus import MULTI_INTENT_JOINER, Example
 from rasa_toplex.data.tokens import tokenize
-from rasa_toplex.data.tree import ACT, INTENT, SLOT, Kind, Node, entities_of, frames_of, with_acts
+from rasa_toplex.data.tree import (
+    ACT,
+    INTENT,
+    SLOT,
+    Kind,
+    Node,
+    entities_of,
+    frames_of,
+    walk,
+    with_acts,
+)
 from rasa_toplex.runtime.result import FALLBACK_INTENT, Parse
 
 Span = tuple[Kind, str, int, int]
@@ -117,6 +127,11 @@ def intent_parts(intent: str) -> list[str]:
     """The intents that `a+b` joins. A name such as `c++` is one intent."""
     parts = intent.split(MULTI_INTENT_JOINER)
     return parts if all(parts) else [intent]
+
+
+def is_flat(nodes: Sequence[Node]) -> bool:
+    """Whether an intent and its entities are all that the tree holds."""
+    return sum(node.kind != SLOT for node in walk(nodes)) <= 1
 
 
 def is_valid_tree(text: str, nodes: Sequence[Node]) -> bool:

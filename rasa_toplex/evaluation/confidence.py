@@ -67,14 +67,10 @@ def at_threshold(
     )
 
 
-def choose_threshold(
-    rows: Sequence[Comparison],
-    out_of_scope: Collection[str] = (),
-    out_of_scope_share: float = OUT_OF_SCOPE_SHARE,
-) -> float:
+def choose_threshold(rows: Sequence[Comparison], out_of_scope: Collection[str] = ()) -> float:
     """The threshold, in hundredths, with the fewest right answers lost plus wrong ones given.
 
-    Out-of-scope rows together weigh as that share of all messages. Among equals the one nearest
+    Out-of-scope rows together weigh as a fixed share of all messages. Among equals the one nearest
     0.5 wins, which is the best threshold when confidences are calibrated.
     """
     inside, outside = _by_scope(rows, out_of_scope)
@@ -83,8 +79,8 @@ def choose_threshold(
         threshold = hundredths / 100
         lost_or_wrong = percent([row.intent_right == _falls_back(row, threshold) for row in inside])
         answered = percent([not _falls_back(row, threshold) for row in outside])
-        mistakes = (1 - out_of_scope_share) * (lost_or_wrong or 0)
-        mistakes += out_of_scope_share * (answered or 0)
+        mistakes = (1 - OUT_OF_SCOPE_SHARE) * (lost_or_wrong or 0)
+        mistakes += OUT_OF_SCOPE_SHARE * (answered or 0)
         return round(mistakes, 9), abs(hundredths - 50)
 
     return min(range(100), key=cost) / 100

@@ -7,8 +7,8 @@ from statistics import fmean
 
 from rasa_toplex.data.brackets import write_brackets
 from rasa_toplex.data.corpus import Example
-from rasa_toplex.data.tree import SLOT, Node, walk
-from rasa_toplex.evaluation.comparison import Comparison, overlap, span_of
+from rasa_toplex.data.tree import Node, walk
+from rasa_toplex.evaluation.comparison import Comparison, is_flat, overlap, span_of
 from rasa_toplex.evaluation.splits import text_key
 from rasa_toplex.runtime.result import FALLBACK_INTENT
 
@@ -131,7 +131,7 @@ def _mistake(row: Comparison) -> Mistake | None:
     show_trees = (
         row.tree_scored
         and not row.tree_right
-        and not (_is_flat(row.example.nodes) and _is_flat(row.parse.nodes))
+        and not (is_flat(row.example.nodes) and is_flat(row.parse.nodes))
     )
     if not (_intent_wrong(row) or faults or show_trees):
         return None
@@ -161,10 +161,6 @@ def _faults(row: Comparison) -> Iterator[Fault]:
             if wanted != given:
                 problem = f"{name} {given or 'none'}, not {wanted or 'none'}"
                 yield Fault(problem, gold.label, _words(row, gold))
-
-
-def _is_flat(nodes: Sequence[Node]) -> bool:
-    return sum(node.kind != SLOT for node in walk(nodes)) <= 1
 
 
 def _words(row: Comparison, entity: Node) -> str:

@@ -8,8 +8,8 @@ from rasa_toplex import __version__
 from rasa_toplex.evaluation.text import counted, figure_text, printable
 
 
-def environment(package: str = "rasa_toplex.evaluation") -> Environment:
-    """Finds templates in the `templates` folder of `package`, then the shared ones."""
+def render(template: str, package: str = "rasa_toplex.evaluation", /, **values: Any) -> str:
+    """Templates come from the `templates` folder of `package`, or else from the shared ones."""
     pages = Environment(
         loader=ChoiceLoader([PackageLoader(package), PackageLoader("rasa_toplex.evaluation")]),
         autoescape=True,
@@ -19,8 +19,4 @@ def environment(package: str = "rasa_toplex.evaluation") -> Environment:
     )
     pages.globals["version"] = __version__
     pages.filters.update(printable=printable, figure=figure_text, counted=counted)
-    return pages
-
-
-def render(template: str, package: str = "rasa_toplex.evaluation", /, **values: Any) -> str:
-    return environment(package).get_template(template).render(**values)
+    return pages.get_template(template).render(**values)

@@ -59,7 +59,8 @@ def reliability_plot(bins: Sequence[Bin], threshold: float) -> Figure:
     for middle, part in zip(middles, bins, strict=True):
         axes.text(middle, 2, f"{part.examples:,}", fontsize=8, horizontalalignment="center")
     axes.plot([0, 1], [0, 100], color=GREY, linestyle="--", label="perfect calibration")
-    axes.axvline(threshold, color=COLOURS[1], label=f"threshold {threshold:.2f}")
+    # The line starts above the numbers.
+    axes.axvline(threshold, ymin=0.07, color=COLOURS[1], label=f"threshold {threshold:.2f}")
     axes.set(xlim=(0, 1), ylim=(0, 100), xlabel="confidence", ylabel="right intents, %")
     axes.legend(loc="lower left", bbox_to_anchor=(0, 1), ncol=2, frameon=False)
     return figure

@@ -1,14 +1,16 @@
 """Everything that `toplex evaluate` finds, as plain data for the terminal, the page and JSON."""
 
+import os
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import asdict, dataclass
+from pathlib import Path
 from statistics import stdev
 from typing import Any
 
 from rasa_toplex import __version__
 from rasa_toplex.evaluation import confidence
-from rasa_toplex.evaluation.comparison import Comparison, intent_parts
+from rasa_toplex.evaluation.comparison import Comparison, intent_parts, is_flat
 from rasa_toplex.evaluation.metrics import Scores, Tally, score_comparisons
 from rasa_toplex.evaluation.mistakes import (
     Conflict,
@@ -44,6 +46,8 @@ class Fold:
 class Report:
     model: str
     examples: int
+    folder: str  # that holds all the examples, with its closing separator; or empty
+    flat: bool  # the labels are intents and entities only, so scores of trees say nothing new
     notes: list[str]
     scores: Scores  # of all folds' rows together
     fold_scores: list[dict[str, float]]  # empty without cross-validation
@@ -59,6 +63,9 @@ class Report:
         """The standard deviation of a figure over the folds that have it."""
         values = [scores[figure] for scores in self.fold_scores if figure in scores]
         return stdev(values) if len(values) > 1 else None
+
+    def short_origin(self, origin: str) -> str:
+        return origin.removeprefix(self.folder)
 
     def commonest_confusions(self) -> list[tuple[str, str, int]]:
         return [(a, b, count) for (a, b), count in self.confusions.most_common() if a != b]
@@ -100,6 +107,8 @@ def build_report(model: str, folds: Sequence[Fold], seen: int = 0) -> Report:
     return Report(
         model,
         len(rows),
+        folder=_shared_folder([row.example.origin for row in rows]),
+        flat=all(is_flat(row.gold_tree) for row in rows),
         notes=_notes(rows, seen, unknown, crossed),
         scores=score_comparisons(rows),
         fold_scores=[score_comparisons(fold.rows).to_dict() for fold in folds if crossed],
@@ -114,6 +123,11 @@ def build_report(model: str, folds: Sequence[Fold], seen: int = 0) -> Report:
         suspects=find_suspects(rows, unknown),
         conflicts=find_conflicts([row.example for row in rows]),
     )
+
+
+def _shared_folder(origins: Sequence[str]) -> str:
+    folders = (f"{folder}{os.sep}" for folder in Path(origins[0]).parents)
+    return next((f for f in folders if all(origin.startswith(f) for origin in origins)), "")
 
 
 def _notes(rows: Sequence[Comparison], seen: int, unknown: set[str], crossed: bool) -> list[str]:

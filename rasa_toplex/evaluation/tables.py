@@ -13,7 +13,9 @@ _TALLIES = {
     "intent": "Intents",
     "entity": "Entities, exact span",
     "entity_overlap": "Entities, any overlap",
-    "combined": "Combined",
+}
+_TREE_TALLIES = {
+    "combined": "Intents and any overlap",
     "act": "Act spans",
     "frame": "Frame spans",
     "argument": "Argument spans",
@@ -26,12 +28,14 @@ _SHARES = {
     "role_accuracy": "Role accuracy",
     "group_accuracy": "Group accuracy",
     "frame_sequence_accuracy": "Right sequence of several frames",
+    "calibration_error": "Calibration error (lower is better)",
+}
+_TREE_SHARES = {
     "act_exact_match": "Exact match, acts",
     "frame_exact_match": "Exact match, frames",
     "argument_exact_match": "Exact match, arguments",
     "exact_match": "Exact match, whole tree",
     "tree_validity": "Valid trees",
-    "calibration_error": "Calibration error (lower is better)",
 }
 
 
@@ -56,22 +60,24 @@ class Matrix:
 
 def share_table(report: Report) -> Table:
     shares = report.scores.shares
+    titles = _SHARES if report.flat else _SHARES | _TREE_SHARES
     return Table(
         ["Measure", "%"],
         [
             [title, _with_spread(report, name, shares[name])]
-            for name, title in _SHARES.items()
+            for name, title in titles.items()
             if name in shares
         ],
     )
 
 
 def tally_table(report: Report) -> Table:
+    titles = _TALLIES if report.flat else _TALLIES | _TREE_TALLIES
     rows = []
-    for name, title in _TALLIES.items():
+    for name, title in titles.items():
         if tally := report.scores.tallies.get(name):
             f1 = _with_spread(report, f"{name}_f1", tally.f1)
-            rows.append([title, figure_text(tally.precision), figure_text(tally.recall), f1])
+            rows.append([title, *_precision_and_recall(tally), f1])
     return Table(["Measure", "Precision", "Recall", "F1"], rows)
 
 
@@ -81,7 +87,7 @@ def label_table(kind: str, tallies: dict[str, Tally]) -> Table:
     return Table(
         [kind, "Precision", "Recall", "F1", "Examples"],
         [
-            [name, *map(figure_text, tally.to_dict().values()), f"{tally.support:,}"]
+            [name, *_precision_and_recall(tally), figure_text(tally.f1), f"{tally.support:,}"]
             for name, tally in ordered
         ],
     )
@@ -121,6 +127,14 @@ def confusion_matrix(report: Report) -> Matrix:
     intents = sorted(shown)
     counts = [[*(report.confusions[a, b] for b in intents), elsewhere[a]] for a in intents]
     return Matrix(intents, counts, left_out=len(everyone) - len(shown))
+
+
+def _precision_and_recall(tally: Tally) -> tuple[str, str]:
+    """A dash for the one that has nothing to count, where a zero would look like a failure."""
+    return (
+        figure_text(tally.precision if tally.hits + tally.spurious else None),
+        figure_text(tally.recall if tally.support else None),
+    )
 
 
 def _with_spread(report: Report, figure: str, value: float) -> str:

@@ -22,9 +22,9 @@ def print_report(report: Report, console: Console) -> None:
     _table(console, "Intents, weakest first", tables.label_table("Intent", scores.by_intent))
     _table(console, "Entities, weakest first", tables.label_table("Entity", scores.by_entity))
     _table(console, "Commonest confusions", tables.confusion_table(report), EXAMPLES_SHOWN)
-    _examples(console, "Wrong examples, worst first", report.mistakes)
-    _examples(console, "Examples that look mislabelled", report.suspects)
-    _examples(console, "Texts that are labelled in two ways", report.conflicts)
+    _examples(console, report, "Wrong examples, worst first", report.mistakes)
+    _examples(console, report, "Examples that look mislabelled", report.suspects)
+    _examples(console, report, "Texts that are labelled in two ways", report.conflicts)
     if report.threshold is not None:
         title = f"Recommended fallback threshold: {report.threshold:.2f}"
         _table(console, title, tables.threshold_table(report))
@@ -56,23 +56,25 @@ def _table(console: Console, title: str, table: tables.Table, limit: int = LABEL
     console.print(drawn, "")
 
 
-def _examples(console: Console, title: str, found: Sequence[Mistake | Suspect | Conflict]) -> None:
+def _examples(
+    console: Console, report: Report, title: str, found: Sequence[Mistake | Suspect | Conflict]
+) -> None:
     if not found:
         return
     _heading(console, title, len(found), EXAMPLES_SHOWN)
     for item in found[:EXAMPLES_SHOWN]:
-        origin = "" if isinstance(item, Conflict) else item.origin
+        origin = "" if isinstance(item, Conflict) else report.short_origin(item.origin)
         line = Text.assemble(" ", printable(item.text), "  ", (printable(origin), "dim"))
         console.print(line, soft_wrap=True)
-        for detail in _details(item):
+        for detail in _details(report, item):
             console.print(Text(f"    {printable(detail)}", "cyan"), soft_wrap=True)
     console.print()
 
 
-def _details(item: Mistake | Suspect | Conflict) -> Iterator[str]:
+def _details(report: Report, item: Mistake | Suspect | Conflict) -> Iterator[str]:
     if isinstance(item, Conflict):
         for reading in item.readings:
-            yield f"{reading.tree}  {reading.origin}"
+            yield f"{reading.tree}  {report.short_origin(reading.origin)}"
     elif isinstance(item, Suspect):
         doubt = f'"{item.words}" is unmarked' if item.words else f"labelled {item.intent}"
         yield f"{doubt}, but looks like {item.suggested} ({item.confidence:.2f})"

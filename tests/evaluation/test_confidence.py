@@ -42,4 +42,5 @@ def test_out_of_scope_rows_weigh_by_their_share_and_not_their_number():
     for count in (1, 100):
         scored = rows(right=[0.9] * 4 + [0.6], outside=[0.7] * count)
         assert choose_threshold(scored, {"oos"}) == 0.5  # 0.9 / 5 lost is more than 0.1 stopped
-        assert choose_threshold(scored, {"oos"}, out_of_scope_share=0.5) == 0.71
+        scored = rows(right=[0.9] * 19 + [0.6], outside=[0.7] * count)
+        assert choose_threshold(scored, {"oos"}) == 0.71  # 0.9 / 20 is less

@@ -4,6 +4,7 @@ import json
 from dataclasses import replace
 from html.parser import HTMLParser
 from itertools import pairwise
+from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
@@ -112,6 +113,30 @@ def test_folds_are_pooled_and_give_a_deviation():
     assert ["Intent accuracy", "66.7 ± 35.4"] in tables.share_table(report).rows
     assert "Too few examples to both train and test 1 intent (b)" in report.notes[0]
     assert all(effect.out_of_scope_recall is None for effect in report.thresholds)
+
+
+def test_scores_of_trees_are_shown_only_for_labels_that_are_trees():
+    def report_for(tree):
+        return report_of([compare(gold(tree), parsed(tree))])
+
+    flat, nested = report_for("[IN:a [SL:x one ] ]"), report_for("[IN:a [SL:x [IN:b one ] ] ]")
+    for title in ("Labelled brackets", "Exact match, whole tree"):
+        assert title in printed(nested) and title not in printed(flat)
+    assert flat.to_dict()["scores"]["bracket_f1"] == 100
+
+
+def test_a_share_of_nothing_is_shown_as_a_dash():
+    table = tables.label_table("Intent", report_of([answer("a", "b")]).scores.by_intent)
+    assert table.rows == [["a", "–", "0.0", "0.0", "1"], ["b", "0.0", "–", "0.0", "0"]]
+
+
+def test_examples_are_shown_without_the_folder_that_they_share():
+    row = answer("a", "b")
+    origins = [f"{Path('bot', 'data', name)}, line 1" for name in ("nlu.yml", "names.yml")]
+    report = report_of([replace(row, example=replace(row.example, origin=o)) for o in origins])
+    assert "hello  names.yml, line 1" in printed(report)
+    assert Page(render_page(report)).text.count(str(Path("bot", "data"))) == 1
+    assert [mistake["origin"] for mistake in report.to_dict()["mistakes"]] == origins
 
 
 def test_training_rows_are_recognised_without_being_stored(tmp_path):
