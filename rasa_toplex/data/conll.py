@@ -25,6 +25,7 @@ class _Sentence:
     words: list[str] = field(default_factory=list)
     tags: list[str] = field(default_factory=list)
     fields: dict[str, str] = field(default_factory=dict)  # from `# name = value` lines
+    intent_origin: str = ""  # of the line that holds the intent alone, which must be the last
 
 
 def looks_like_conll(text: str) -> bool:
@@ -38,21 +39,23 @@ def add_conll(collection: Collection, text: str, path: Path) -> None:
     file, losses = str(path), Losses()
     sentence: _Sentence | None = None
     for number, line in enumerate([*text.split("\n"), ""], 1):
-        line = line.strip()
-        if line:
+        if line := line.strip():
             sentence = sentence or _Sentence(f"{file}, line {number}")
-            if not _take_line(sentence, line, f"{file}, line {number}"):
-                continue
-        if sentence and sentence.words:
+            _take_line(sentence, line, f"{file}, line {number}")
+        elif sentence and sentence.words:
             collection.corpus.examples.append(_example(sentence, losses))
             sentence = None
         elif sentence and not sentence.fields.keys() & {"text", "intent"}:
-            sentence = None
+            sentence = None  # a mere comment
     losses.report(path)
 
 
-def _take_line(sentence: _Sentence, line: str, origin: str) -> bool:
-    """Add a line to the sentence, and say whether it was the intent that ends it."""
+def _take_line(sentence: _Sentence, line: str, origin: str) -> None:
+    if sentence.intent_origin:
+        raise DataError(
+            f"{sentence.intent_origin}: {quoted(sentence.fields['intent'])} stands alone inside a "
+            "sentence. If it is a word, give it a tag. If it is the intent, add a blank line."
+        )
     cells = [cell.strip() for cell in line.split("\t")] if "\t" in line else line.split()
     tagged = len(cells) > 1 and _TAG.fullmatch(cells[-1])
     if line.startswith("#") and not (tagged and len(cells) == 2):
@@ -65,14 +68,12 @@ def _take_line(sentence: _Sentence, line: str, origin: str) -> bool:
         if numbered and len(cells) == 4:
             sentence.fields.setdefault("intent", cells[2])
     elif len(cells) == 1 and sentence.words:
-        sentence.fields["intent"] = line
-        return True
+        sentence.fields["intent"], sentence.intent_origin = line, origin
     else:
         raise DataError(
             f"{origin}: {quoted(line)} is not a word and its tag (O, B-name or I-name), with a "
             "space or a tab between. A comment starts with #."
         )
-    return False
 
 
 def _example(sentence: _Sentence, losses: Losses) -> Example:

@@ -9,11 +9,10 @@ def squeezed(text: str) -> str:
 
 
 def choose_text(words: list[str], candidates: Iterable[str]) -> str:
-    """The first candidate that the words spell, or else the words with spaces between."""
+    """The least tokenised candidate that the words spell, or else the words, spaced out."""
     spelt = squeezed("".join(words))
-    for text in candidates:
-        if squeezed(text) == spelt:
-            return text.strip()
+    if fitting := [text.strip() for text in candidates if squeezed(text) == spelt]:
+        return min(fitting, key=lambda text: len(text.split()))
     return " ".join(" ".join(words).split())
 
 

@@ -15,7 +15,7 @@ from rasa_toplex.errors import DataError
 
 _NODE = re.compile(r"(?<!\\)\[(?:IN|SL|DA):", re.IGNORECASE)
 _SEPARATOR = re.compile(r'([,;|]) *"?\[(?:IN|DA):', re.IGNORECASE)
-_HEADER = re.compile(r"\b(?:utterance|semantic.parse|tree)\b", re.IGNORECASE)
+_HEADER = re.compile(r'(?:^|[\t,;|])[ "]*(?:utterance|semantic.parse|tree)\b', re.IGNORECASE)
 _QUOTED_TREE = re.compile(r'\t"\[(?:IN|DA):|\]"(?:\t|$)', re.IGNORECASE)
 
 

@@ -23,6 +23,7 @@ def spreadsheet(separator):
         f"domain\tutterance\tsemantic_parse\nmaps\t{TEXT}\t{TREE}\n",
         f"My rows\n\nUtterance\tTree\r\n\t\r\n{TEXT} \t{TREE}\t\t\r\n\r\nUtterance\tTree\n",
         f"{TREE}\t{TEXT}",
+        f"{TREE}\t\" to Dad 's , now\t{TEXT}",
         spreadsheet("\t"),
         spreadsheet(","),
         spreadsheet(";") + "\n;;\n",
@@ -48,6 +49,11 @@ def test_top_drops_no_row(read, caplog):
 def test_a_top_fault_names_its_line(read, row, message):
     with pytest.raises(DataError, match=f"a.tsv, line 2, in 'x .*{message}"):
         read("a.tsv", f"hi\t[IN:A hi ]\n{row}\n")
+
+
+def test_a_first_row_that_lacks_its_tree_is_reported(read, caplog):
+    assert len(read("a.tsv", "plant a tree\t\nhi\t[IN:A hi ]\n").examples) == 1
+    assert "taken as a title (line 1)" in caplog.text
 
 
 def test_snips_and_mixsnips(read):
@@ -76,6 +82,7 @@ def test_xsid_takes_its_text_line_when_the_words_spell_it(read, caplog):
     ("text", "message"),
     [
         ("hi O\nGreet\n\nto O\nOslo city\n", "line 5: 'Oslo city' is not a word and its tag"),
+        ("to O\nOslo\nnow O\nGo\n", "line 2: 'Oslo' stands alone inside a sentence"),
         ("hi O\nGreet\n\nto O\nOslo B-city\n", "line 4, in 'to Oslo': .* an intent"),
     ],
 )
