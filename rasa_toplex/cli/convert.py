@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 
 from rasa_toplex.cli.settings import PATH
+from rasa_toplex.evaluation.text import counted
 
 
 @click.command()
@@ -18,5 +19,5 @@ def convert(source: Path, target: Path, force: bool) -> None:
     """
     from rasa_toplex.data import writing
 
-    count = len(writing.convert(source, target, replace=force).examples)
-    click.echo(f"Read {count:,} example{'' if count == 1 else 's'}, and wrote {target}.")
+    corpus = writing.convert(source, target, replace=force)
+    click.echo(f"Read {counted(len(corpus.examples), 'example')}, and wrote {target}.")

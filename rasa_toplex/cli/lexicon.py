@@ -114,7 +114,7 @@ def export(out: Path | None, entity: str | None, url: str) -> None:
     reading = store.read(entities=None if entity is None else [entity])
     sheet = write_csv(reading.tables)
     if out is None:
-        print(sheet, end="")
+        click.echo(sheet.encode(), nl=False)  # UTF-8, as `import` reads it, whatever the locale
         return
     write_text(out, "\ufeff" + sheet)  # by this mark, spreadsheets know that it is UTF-8
     print(f"Wrote {_entries(sum(reading.counts[name] for name in reading.tables))} to {out}.")

@@ -6,6 +6,8 @@ from typing import Any
 from rasa_toplex.data.corpus import Corpus
 from rasa_toplex.data.rasa_examples import RETRIEVAL_SEPARATOR, build_example, table_entries
 
+OTHER_METADATA = "metadata other than trees"
+
 
 @dataclass
 class Collection:
@@ -26,7 +28,7 @@ class Collection:
             return
         given = metadata if isinstance(metadata, dict) else {}
         if metadata and set(given) != {"tree"}:
-            self.unread.add("metadata other than trees")
+            self.unread.add(OTHER_METADATA)
         example = build_example(text, intent, entities, given.get("tree"), origin)
         key = (example, intent.strip(), repr(metadata or None))
         if key in self._seen:

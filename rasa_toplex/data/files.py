@@ -90,7 +90,7 @@ def load_yaml(
     It is built from the parser's events, which lets us stop at the limits. The loader's own
     composer recurses in C, and crashes the process on deep nesting.
     """
-    builder = _Builder(str(origin), scalar)
+    builder = _DocumentBuilder(str(origin), scalar)
     try:
         for event in yaml.parse(text, Loader=_LOADER):
             builder.take(event)
@@ -107,18 +107,20 @@ def load_yaml(
 
 
 @dataclass
-class _Collection:
+class _OpenBlock:
+    """A list or a mapping whose end has not come yet."""
+
     opening: Any
-    items: list[Any]
+    items: list[Any]  # a mapping's keys and values alternate
     size_before: int
 
 
-class _Builder:
+class _DocumentBuilder:
     def __init__(self, origin: str, scalar: Callable[[yaml.ScalarEvent], str]) -> None:
         self.document: Any = None
         self._origin = origin
         self._scalar = scalar
-        self._open: list[_Collection] = []
+        self._open: list[_OpenBlock] = []
         self._anchors: dict[str, tuple[Any, int]] = {}
         self._size = 0  # roughly in characters, with aliases written out
         self._aliased_size = 0
@@ -130,7 +132,7 @@ class _Builder:
         elif isinstance(event, yaml.CollectionStartEvent):
             if len(self._open) == MAX_YAML_DEPTH:
                 raise self._error(event, f"it is nested more than {MAX_YAML_DEPTH} levels deep")
-            self._open.append(_Collection(event, [], self._size))
+            self._open.append(_OpenBlock(event, [], self._size))
             self._size += 1
         elif isinstance(event, yaml.CollectionEndEvent):
             closed = self._open.pop()
@@ -146,7 +148,7 @@ class _Builder:
         if self._open:
             self._open[-1].items.append(value)
         elif not self.document:
-            self.document = value or (None if isinstance(value, str) else value)
+            self.document = None if value == "" else value
         elif value:
             raise self._error(event, "a second YAML document starts here. Give it its own file")
 
@@ -162,7 +164,7 @@ class _Builder:
             )
         self._add(event, value, size)
 
-    def _mapping(self, closed: _Collection) -> dict[str, Any]:
+    def _mapping(self, closed: _OpenBlock) -> dict[str, Any]:
         mapping: dict[str, Any] = {}
         for key, value in zip(closed.items[::2], closed.items[1::2], strict=True):
             if not isinstance(key, str):

@@ -11,8 +11,8 @@ from rasa_toplex.data.corpus import MULTI_INTENT_JOINER, Example
 from rasa_toplex.data.files import quoted
 from rasa_toplex.data.inline import read_inline, write_inline
 from rasa_toplex.data.losses import Losses
+from rasa_toplex.data.rasa_blocks import STRIPPED
 from rasa_toplex.data.rasa_examples import RETRIEVAL_SEPARATOR, place_of
-from rasa_toplex.data.rasa_yaml import STRIPPED
 from rasa_toplex.data.tree import ACT, SLOT, Node, entities_of, frames_of, walk
 from rasa_toplex.errors import DataError
 

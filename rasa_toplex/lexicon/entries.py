@@ -52,6 +52,15 @@ def checked_name(name: object) -> str:
     return name.strip()
 
 
+def checked_size(size: int) -> int:
+    if size > MAX_ENTRIES:
+        raise LexiconError(
+            f"There are {size:,} entries, and the limit is {MAX_ENTRIES:,}. Spread them over "
+            "several sources."
+        )
+    return size
+
+
 def to_line(text: str, value: str | None = None) -> str:
     """An entry's line, without the line feed. It is empty for a blank text."""
     text = " ".join(text.split())

@@ -22,7 +22,9 @@ def list_files(source: Path) -> dict[str, Path]:
             if not path.name.startswith("~$") and is_lexicon_file(path):
                 found[path.relative_to(source).as_posix()] = path
             if len(found) > MAX_FILES:
-                raise LexiconError(f"{source} holds more than {MAX_FILES:,} lexicon files.")
+                raise LexiconError(
+                    f"{source} holds more than {MAX_FILES:,} lexicon files. Join some."
+                )
     except DataError as error:
         raise LexiconError(str(error)) from None
     return dict(sorted(found.items()))
@@ -39,9 +41,9 @@ def read_file(path: Path, before: Tables | None = None, table: str | None = None
         raise LexiconError(f"{path} is not an ordinary file.")  # reading a pipe would hang
     try:
         text = read_text(path)
-        tables = parse_tables(text, path.suffix, table or path.stem, path)
     except DataError as error:
         raise LexiconError(str(error)) from None
+    tables = parse_tables(text, path.suffix, table or path.stem, path)
     if before and any(before.values()):
         if not (text and tables):
             raise LexiconError(

@@ -2,6 +2,7 @@
 
 import base64
 import http.client
+import io
 import os
 import time
 import urllib.error
@@ -11,7 +12,7 @@ from pathlib import PurePosixPath
 from typing import NamedTuple
 from urllib.parse import quote, unquote, urlsplit
 
-from rasa_toplex.errors import DataError, LexiconError
+from rasa_toplex.errors import LexiconError
 from rasa_toplex.lexicon.entries import Tables
 from rasa_toplex.lexicon.index import Index
 from rasa_toplex.lexicon.links import Links
@@ -53,6 +54,8 @@ class HttpSource(Source):
                 return
             hint = f" Check {TOKEN_VARIABLE}." if error.code in (401, 403) else ""
             raise LexiconError(f"it answers with status {error.code}.{hint}") from None
+        except TimeoutError:
+            raise LexiconError(f"it timed out after {SILENCE_SECONDS:g} silent seconds.") from None
         except OSError as error:
             raise LexiconError(f"{getattr(error, 'reason', error)}.") from None
         except (http.client.HTTPException, ValueError) as error:
@@ -82,12 +85,10 @@ class HttpSource(Source):
         path = PurePosixPath(unquote(self._parts.path))
         suffix = _format(headers.get_content_subtype(), path.suffix.lower())
         try:
-            text = body.decode("utf-8-sig").replace("\r\n", "\n").replace("\r", "\n")
-            tables = parse_tables(text, suffix, path.stem or "entries", "its reply")
+            text = io.TextIOWrapper(io.BytesIO(body), encoding="utf-8-sig").read()
         except UnicodeDecodeError:
             raise LexiconError("its reply is not UTF-8 text.") from None
-        except DataError as error:
-            raise LexiconError(str(error)) from None
+        tables = parse_tables(text, suffix, path.stem or "entries", "its reply")
         if not text or text[:200].lstrip().lower().startswith(("<!doctype", "<html", "<?xml")):
             raise LexiconError("its reply is empty or a web page, not a lexicon.")
         # An error may come with status 200, and look like {"errors": ["try later"]}.

@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 from rasa_toplex.errors import LexiconError
 from rasa_toplex.lexicon.entries import (
-    MAX_ENTRIES,
     Entry,
     Tables,
+    checked_size,
     chunks_of,
     entry_of,
     identity,
@@ -39,7 +39,7 @@ class Index:
 
     def __init__(self, tables: Tables | None = None) -> None:
         tables = tables or {}
-        size = _checked_size(sum(lines.count("\n") for lines in tables.values()))
+        size = checked_size(sum(lines.count("\n") for lines in tables.values()))
         self._buckets = [""] * (1 << (size // _ROWS_A_BUCKET).bit_length())
         self.counts: dict[str, int] = {}  # by table; none is zero
         self.lengths: set[int] = set()  # covers the length of every key
@@ -62,7 +62,7 @@ class Index:
     def with_lines(self, table: str, lines: str) -> "Index":
         if not lines:
             return self
-        size = _checked_size(len(self) + lines.count("\n"))
+        size = checked_size(len(self) + lines.count("\n"))
         if size > 3 * _ROWS_A_BUCKET * len(self._buckets):
             return Index(merged([*self._pieces(), {table: lines}]))
         changed = self._copy()
@@ -153,9 +153,3 @@ def _repeats(bucket: str, needle: str, table: str, line: str) -> bool:
         )
     row = f"{needle}{table}\t{line}"
     return bucket.endswith(row) or f"{row}\n" in bucket
-
-
-def _checked_size(size: int) -> int:
-    if size > MAX_ENTRIES:
-        raise LexiconError(f"There are {size:,} entries, and the limit is {MAX_ENTRIES:,}.")
-    return size

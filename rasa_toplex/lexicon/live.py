@@ -45,11 +45,6 @@ class LiveLexicon:
         for follower in self._followers:
             follower.wait_for_first_poll(max(0.0, deadline - time.monotonic()))
 
-    @property
-    def sources(self) -> list[str]:
-        """The paths and URLs in force. These may hold passwords; `states` has names for a log."""
-        return [follower.location.address for follower in self._followers]
-
     def states(self) -> list[SourceState]:
         return [follower.state for follower in self._followers]
 
@@ -62,15 +57,14 @@ class LiveLexicon:
             layers += follower.layers
         return LexiconView([*layers, *self._trained_layers])
 
-    def refresh(self, *, urls: bool = False) -> bool:
+    def refresh(self) -> bool:
         """Block until what the stores and files held before this call is in force.
 
-        HTTP sources, which may hang, are asked only with `urls`. Returns False if a store could
-        not be read.
+        HTTP sources, which may hang, are not asked. Returns False if a store could not be read.
         """
         stores_read = True
         for follower in self._followers:
-            if urls or follower.location.kind != "http":
+            if follower.location.kind != "http":
                 stores_read &= follower.poll() or not isinstance(follower.source, StoreSource)
         return stores_read
 

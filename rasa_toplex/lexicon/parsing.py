@@ -1,14 +1,14 @@
 """Turning the text of a lexicon file or reply into tables."""
 
 import json
-import logging
+import time
 from collections.abc import Callable, Iterator
+from functools import partial
+from itertools import islice
 from pathlib import PurePath
-from typing import Any
 
-from rasa_toplex.data.files import load_yaml, quoted
-from rasa_toplex.data.rasa_yaml import decode_escapes, lower_keys
-from rasa_toplex.errors import LexiconError, nearest_hint
+from rasa_toplex.data.rasa_blocks import Block, load_sections, nlu_blocks
+from rasa_toplex.errors import DataError, LexiconError
 from rasa_toplex.lexicon.entries import (
     ANY_ENTITY,
     MAX_ENTRY_CHARACTERS,
@@ -22,9 +22,6 @@ from rasa_toplex.lexicon.entries import (
 )
 from rasa_toplex.lexicon.sheets import read_csv
 
-logger = logging.getLogger(__name__)
-
-_NULLS = (None, "", "~", "null")
 # A folder may hold Rasa's other files too, which have no entries.
 _RASA_KEYS = {"nlu", "version", "stories", "rules", "responses", "flows", "intents", "slots"}
 
@@ -39,6 +36,8 @@ def parse_tables(text: str, suffix: str, table: str, origin: object) -> Tables:
         return reader(text, table, origin)
     except LexiconError as error:
         raise LexiconError(f"{origin}: {error}") from None
+    except DataError as error:  # it names the origin already
+        raise LexiconError(str(error)) from None
 
 
 def checked_suffix(suffix: str, origin: object) -> str:
@@ -59,65 +58,41 @@ def _read_lines(text: str, table: str, origin: object) -> Tables:
     for chunk in chunks_of(lines):
         if max(map(len, chunk)) > MAX_ENTRY_CHARACTERS:
             for number, line in enumerate(chunk, passed + 1):
-                try:
-                    to_line(line)
-                except LexiconError as error:
-                    raise LexiconError(f"line {number}: {error}") from None
+                _line_at(number, line)
         passed += len(chunk)
     return {checked_name(table): lines if lines.endswith("\n") or not lines else lines + "\n"}
 
 
 def _read_yaml(text: str, table: str, origin: object) -> Tables:
     """Rasa's lookups and synonyms. Examples are left unread: what they annotate is not listed."""
-    document = load_yaml(decode_escapes(text), origin) or {}
-    top = lower_keys(document) if isinstance(document, dict) else {}
-    if document and _RASA_KEYS.isdisjoint(top):
-        raise LexiconError("Rasa's YAML has 'nlu:' at its top, and '- lookup: NAME' under that.")
-    blocks = top.get("nlu")
-    if blocks in _NULLS:
+    sections = load_sections(text, str(origin))
+    if sections is None:
         return {}
-    if not isinstance(blocks, list):
-        raise LexiconError("'nlu:' must hold a list, such as '- lookup: city'.")
-    return merged(_read_block(block, origin) for block in blocks if block not in _NULLS)
+    if _RASA_KEYS.isdisjoint(sections):
+        raise LexiconError("Rasa's YAML has 'nlu:' at its top, and '- lookup: NAME' under that.")
+    return merged(map(_block_tables, nlu_blocks(sections, str(origin))))
 
 
-def _read_block(written: Any, origin: object) -> Tables:
-    block = lower_keys(written) if isinstance(written, dict) else {}
-    if "intent" in block or "regex" in block:
-        return {ANY_ENTITY: ""}  # no entries, but a sign that the file is not blank
-    kind = "lookup" if "lookup" in block else "synonym"
-    name = block.get(kind)
-    if not isinstance(name, str) or not name.strip():
-        raise LexiconError("an item under 'nlu:' starts with 'lookup: NAME' or 'synonym: VALUE'.")
-    for key in block.keys() - {kind, "examples", "metadata"}:
-        hint = nearest_hint(key, ["examples"])
-        raise LexiconError(f"the {kind} {quoted(name)} has a key {quoted(key)}. {hint}")
-    batches = _examples(block.get("examples"), origin)
-    if kind == "lookup":
-        return {checked_name(name): "".join(join_lines(map(to_line, texts)) for texts in batches)}
-    return {ANY_ENTITY: join_lines(to_line(text, name) for texts in batches for text in texts)}
+def _block_tables(block: Block) -> Tables:
+    if block.kind == "lookup":
+        return {checked_name(block.name): "".join(_block_lines(block))}
+    if block.kind == "synonym":
+        return {ANY_ENTITY: "".join(_block_lines(block, block.name))}
+    return {ANY_ENTITY: ""}  # no entries, but a sign that the file is not blank
 
 
-def _examples(examples: Any, origin: object) -> Iterator[list[str]]:
-    if examples in _NULLS:
-        return
-    if isinstance(examples, str):
-        for chunk in chunks_of(examples):
-            texts = [line[1:] for line in chunk if line[:1] == "-"]
-            for line in chunk if len(texts) < len(chunk) else ():
-                if line[:1] != "-" and line.lstrip()[:1] not in ("", "#"):
-                    logger.warning(
-                        "%s: %s is skipped, as in Rasa: it needs a '-' in line with the others.",
-                        *(origin, quoted(line)),
-                    )
-            yield texts
-        return
-    items = examples if isinstance(examples, list) else [None]
-    found = [item.get("text") if isinstance(item, dict) else item for item in items]
-    texts = [text for text in found if isinstance(text, str)]
-    if len(texts) < len(found):
-        raise LexiconError("write 'examples: |', and under it '- ' and an entry on each line.")
-    yield texts
+def _block_lines(block: Block, value: str | None = None) -> Iterator[str]:
+    items = block.items()
+    while batch := list(islice(items, 1000)):
+        yield join_lines([_line_at(number, text, value) for text, _, number in batch])
+        time.sleep(0)  # gives a parse its turn
+
+
+def _line_at(number: int, text: str, value: str | None = None) -> str:
+    try:
+        return to_line(text, value)
+    except LexiconError as error:
+        raise LexiconError(f"line {number}: {error}") from None
 
 
 def _read_json(text: str, table: str, origin: object) -> Tables:
@@ -139,7 +114,7 @@ _READERS: dict[str, Callable[[str, str, object], Tables]] = {
     ".yml": _read_yaml,
     ".yaml": _read_yaml,
     ".txt": _read_lines,
-    ".csv": lambda text, table, origin: read_csv(text, table),
-    ".tsv": lambda text, table, origin: read_csv(text, table, "\t"),
+    ".csv": read_csv,
+    ".tsv": partial(read_csv, usual_separator="\t"),
     ".json": _read_json,
 }

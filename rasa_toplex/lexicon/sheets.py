@@ -2,14 +2,17 @@
 
 import csv
 import io
+import logging
 import re
 from collections import defaultdict
 from collections.abc import Iterator
 from difflib import get_close_matches
+from functools import cache
 from itertools import islice, takewhile
 from operator import itemgetter
 from typing import NamedTuple
 
+from rasa_toplex.data.files import quoted
 from rasa_toplex.errors import LexiconError
 from rasa_toplex.lexicon.entries import (
     Tables,
@@ -19,6 +22,8 @@ from rasa_toplex.lexicon.entries import (
     join_lines,
     to_line,
 )
+
+logger = logging.getLogger(__name__)
 
 _SEPARATORS = ",;\t|"
 _MOST_TITLE_ROWS = 2
@@ -30,40 +35,52 @@ _HEADINGS = {
     "value": ("value", "canonical value", "canonical"),
     "entity": ("entity", "entity type"),
 }
+_IDLE_HEADINGS = {"id", "note", "notes", "comment", "comments", "description"}
 # What a spreadsheet would run as a formula, or turn into a number, a date or a flag. An
 # apostrophe before it keeps it text; one that has apostrophes already gets another.
 _MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
 _NOT_TEXT = re.compile(
-    rf"""'*(?: [=+\-@＝＋－＠]
-             | (?: true | false | \#n/a
-                 | (?=.*\d) (?: [\d\s.,:/%$€£()+-] | {_MONTH}\b | {_MONTH}(?=\d) | e | [ap]m )+
-               ) \Z )""",
+    rf"""'* (?!')
+         (?: [=+\-@＝＋－＠]
+           | (?: true | false | \#n/a
+               | (?=.*\d) (?: [\d\s.,:/%$€£()+-] | {_MONTH}\b | {_MONTH}(?=\d) | e | [ap]m )+
+             ) \Z )""",
     re.VERBOSE | re.IGNORECASE,
 )
 
 
 class _Layout(NamedTuple):
     separator: str
-    header_rows: int = 0  # the header, and what stands above it
+    skipped_rows: int = 0  # the header, and what stands above it
+    header: list[str] | None = None  # given if a row just like it can be no entry
     width: int = 2
     text: int = 0
     value: int | None = 1
     entity: int | None = None
 
 
-def read_csv(text: str, table: str, separators: str = _SEPARATORS) -> Tables:
+class _Header(NamedTuple):
+    """A row that reads like a header when it is cut at this separator."""
+
+    separator: str
+    above: list[list[str]]
+    cells: list[str]
+    columns: dict[str, int]  # by role: text, value or entity
+
+
+def read_csv(text: str, table: str, origin: object, usual_separator: str = ",") -> Tables:
     """Columns go by their headings. With none, the first is the text and the second its value."""
-    layout = _layout(text, table, separators)
+    layout = _layout(text, table, origin, usual_separator)
     rows = csv.reader(_lines(text), delimiter=layout.separator, skipinitialspace=True, strict=True)
     done: dict[str, list[str]] = defaultdict(list)
     try:
-        for _ in islice(rows, layout.header_rows):
+        for _ in islice(rows, layout.skipped_rows):
             pass
         before = -1
         while before < rows.line_num:
             before = rows.line_num
             for name, lines in _read_rows(islice(rows, 1000), layout, table).items():
-                done[checked_name(name)].append(join_lines(lines))
+                done[name].append(join_lines(lines))
     except csv.Error as error:
         raise LexiconError(
             f"line {rows.line_num}: this is not valid CSV ({error}). A cell that opens with a "
@@ -92,11 +109,14 @@ def _lines(text: str) -> Iterator[str]:
 
 
 def _read_rows(rows: Iterator[list[str]], layout: _Layout, table: str) -> dict[str, list[str]]:
-    separator, _, width, *columns = layout
+    separator, _, header, width, *columns = layout
     cells_of = itemgetter(*(-1 if column is None else column for column in columns))
-    padding = [""] * (width + 1)
+    padding = [""] * (width + 1)  # so the cell at -1, of an absent column, is empty
+    checked = cache(checked_name)
     lines = defaultdict(list)
     for row in rows:
+        if row == header:  # two files were joined
+            continue
         if len(row) > width and "".join(row[width:]).strip():
             raise LexiconError(
                 f"this row has {len(row)} cells, which is too many. Put quotes around a text that "
@@ -108,75 +128,107 @@ def _read_rows(rows: Iterator[list[str]], layout: _Layout, table: str) -> dict[s
                 cell[1:] if cell[:1] == "'" and _NOT_TEXT.match(cell) else cell for cell in cells
             )
         if line := to_line(text, value):
-            lines[table if layout.entity is None else name].append(line)
             if layout.entity is not None and not name.strip():
-                raise LexiconError(f"the entry '{text}' has no entity. Fill it in, or delete it.")
+                raise LexiconError(f"{quoted(text)} has no entity. Fill it in, or delete the row.")
+            lines[checked(name or table)].append(line)
         elif value.strip():
-            raise LexiconError(f"the value '{value}' has no text. Fill it in, or delete it.")
+            raise LexiconError(f"the value {quoted(value)} has no text. Fill it in, or delete it.")
     return lines
 
 
-def _layout(text: str, table: str, separators: str) -> _Layout:
+def _layout(text: str, table: str, origin: object, usual: str) -> _Layout:
     sample = list(islice(_lines(text), 200))
     notes = len(list(takewhile(_NOTE.match, sample)))
-    if sample and (stated := _STATED_SEPARATOR.match(sample[0])):
-        separators = stated[1]
+    stated = _STATED_SEPARATOR.match(sample[0]) if sample else None
+    usual, others = (stated[1], "") if stated else (usual, _SEPARATORS)
     sample[:notes] = ["\n"] * notes
-    readings = {}
-    for separator in separators:
-        try:
-            readings[separator] = list(
-                csv.reader(sample, delimiter=separator, skipinitialspace=True)
-            )
-        except csv.Error:
-            readings[separator] = []  # reading the whole file will name the line
-    # The separator is the one that cuts most rows.
-    cuts = {mark: sum(len(row) > 1 for row in rows) for mark, rows in readings.items()}
-    ranked = sorted(cuts, key=lambda mark: -cuts[mark])
-    headers = [found for mark in ranked if (found := _header(readings[mark], mark, table))]
+    readings = {separator: _cut(sample, separator) for separator in usual + others}
+    headers = [found for mark, rows in readings.items() for found in _headers(rows, mark, table)]
     if headers:
-        widest = max(headers, key=lambda layout: layout.width)
-        return widest if widest.width > 1 else widest._replace(separator=separators[0])
-    if cuts[ranked[0]] * 2 < sum(bool(row) for row in readings[ranked[0]]):
-        ranked[0] = separators[0]  # a few texts hold a semicolon or a bar
-    return _Layout(ranked[0], header_rows=notes)
+        # A lone heading above a wider header is its title.
+        header = min(headers, key=lambda it: (_filled(it.cells) < 2, len(it.above), -len(it.cells)))
+        return _layout_under(header, origin)
+    # The separator cuts most rows: a few texts may hold a semicolon or a bar. TSV quotes no comma.
+    cuts = {mark: sum(len(row) > 1 for row in rows) for mark, rows in readings.items()}
+    likeliest = max(cuts, key=cuts.__getitem__)
+    is_likely = usual != "\t" and cuts[likeliest] * 2 >= sum(map(bool, readings[likeliest]))
+    return _Layout(likeliest if is_likely else usual, notes)
 
 
-def _header(rows: list[list[str]], separator: str, table: str) -> _Layout | None:
-    first = True
-    for number, row in enumerate(rows[:_ROWS_ABOVE_A_HEADER], 1):
-        headings = [" ".join(cell.replace("_", " ").lower().split()) for cell in row]
-        columns = {
-            role: next((headings.index(name) for name in names if name in headings), None)
-            for role, names in _HEADINGS.items()
-        }
-        own_name = table.replace("_", " ").lower()
-        if columns["text"] is None and own_name in headings:
-            columns["text"] = headings.index(own_name)
-        named = sum(column is not None for column in columns.values())
-        # Further down, a lone "name" is an entry; unless a title and an empty row stand above it.
-        above = rows[: number - 1]
-        set_off = first or named > 1 or _is_title(above, row)
-        set_off = set_off or (not any(above[-1]) and sum(map(any, above)) <= _MOST_TITLE_ROWS)
-        if columns["text"] is not None and set_off:
-            _check_headings(headings, columns)
-            return _Layout(
-                separator, number, len(row), columns["text"], columns["value"], columns["entity"]
-            )
-        if first and named and sum(map(bool, headings)) > 1 and columns["text"] is None:
-            raise LexiconError(f"line {number}: the header has no column 'text'. Name it so.")
-        first = first and not any(headings)
+def _cut(lines: list[str], separator: str) -> list[list[str]]:
+    try:
+        return list(csv.reader(lines, delimiter=separator, skipinitialspace=True))
+    except csv.Error:
+        return []  # reading the whole file will name the line
+
+
+def _filled(row: list[str]) -> int:
+    return sum(bool(cell.strip()) for cell in row)
+
+
+def _heading(cell: str) -> str:
+    return " ".join(cell.replace("_", " ").lower().split())
+
+
+def _headers(rows: list[list[str]], separator: str, table: str) -> Iterator[_Header]:
+    known = {**_HEADINGS, "text": (*_HEADINGS["text"], _heading(table))}
+    for index, row in enumerate(rows[:_ROWS_ABOVE_A_HEADER]):
+        headings = list(map(_heading, row))
+        columns: dict[str, int] = {}
+        for role, names in known.items():
+            found = [headings.index(name) for name in names if name and name in headings]
+            if free := [column for column in found if column not in columns.values()]:
+                columns[role] = free[0]
+        if len(columns) > 1 or (columns and _is_set_off(row, rows[:index])):
+            yield _Header(separator, rows[:index], row, columns)
+
+
+def _is_set_off(row: list[str], above: list[list[str]]) -> bool:
+    """Whether a title at most stands above the row. Among entries, "name" is one more of them."""
+    widths = list(map(_filled, above))
+    if max(widths, default=0) < min(_filled(row), 2):
+        return True
+    return widths[-1] == 0 and sum(map(bool, widths)) <= _MOST_TITLE_ROWS
+
+
+def _layout_under(header: _Header, origin: object) -> _Layout:
+    separator, above, cells, columns = header
+    line = len(above) + 1
+    if doubt := _doubt(header):
+        raise LexiconError(f"line {line}: {doubt}")
+    if titles := [row for row in above if _filled(row)]:
+        logger.warning(
+            "%s: what stands above the header in line %d is taken as a title, from %s on.",
+            *(origin, line, quoted(separator.join(titles[0]))),
+        )
+    places = columns["text"], columns.get("value"), columns.get("entity")
+    if _filled(cells) == 1:  # what stands beside it would be lost
+        return _Layout(separator, line, None, columns["text"] + 1, *places)
+    return _Layout(separator, line, cells, len(cells), *places)
+
+
+def _doubt(header: _Header) -> str | None:
+    """Other columns are ignored, so a wrong guess about a header would lose data in silence."""
+    headings, columns = list(map(_heading, header.cells)), header.columns
+    others = [name for at, name in enumerate(headings) if name and at not in columns.values()]
+    for role in _HEADINGS:
+        if role not in columns and (near := get_close_matches(role, others, n=1, cutoff=0.78)):
+            return f"the header has a column {quoted(near[0])}. Did you mean '{role}'?"
+        if role in columns and headings[columns[role]] in others:
+            return f"the header has two columns {quoted(headings[columns[role]])}. Rename one."
+    row = quoted(header.separator.join(header.cells))
+    as_entry = f"If it is an entry, make text{header.separator}value the file's first row."
+    if header.above and _filled(header.above[-1]) > 1:
+        return (
+            f"{row} reads like a header, but the rows above it read like entries. Move it to the "
+            f"top, or leave an empty row under a title. {as_entry}"
+        )
+    if "text" not in columns:
+        return f"{row} reads like a header, but has no column 'text'. Name one so. {as_entry}"
+    could_be_entry = len(columns) == 1 and not any(headings[2:])
+    if could_be_entry and others and others[0] not in _IDLE_HEADINGS:
+        return (
+            f"{row} could be a header or an entry. {as_entry} If it is a header, rename "
+            f"{quoted(others[0])} to 'value', or to 'note' to have that column ignored."
+        )
     return None
-
-
-def _is_title(above: list[list[str]], row: list[str]) -> bool:
-    return sum(map(bool, row)) > 1 and all(sum(map(bool, cells)) <= 1 for cells in above)
-
-
-def _check_headings(headings: list[str], columns: dict[str, int | None]) -> None:
-    """Other columns are ignored, so a misspelt or doubled heading would lose data in silence."""
-    for role, column in columns.items():
-        if column is None and (near := get_close_matches(role, headings, n=1, cutoff=0.78)):
-            raise LexiconError(f"the header has a column '{near[0]}'. Did you mean '{role}'?")
-        if column is not None and headings.count(headings[column]) > 1:
-            raise LexiconError(f"the header has two columns '{headings[column]}'. Rename one.")

@@ -16,6 +16,7 @@ from rasa_toplex.lexicon.entries import (
     Entry,
     Tables,
     checked_name,
+    checked_size,
     chunks_of,
     entries_of,
     identity,
@@ -102,6 +103,7 @@ class Store(ABC):
 
     def write_tables(self, tables: Tables, *, replace: bool = False) -> None:
         """Add to several entities, or replace their entries, in one write."""
+        checked_size(sum(lines.count("\n") for lines in tables.values()))
         self._commit([Change(name, _keyed(lines), [], replace) for name, lines in tables.items()])
 
     def entries(self, entity: str) -> list[Entry]:

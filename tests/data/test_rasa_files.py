@@ -4,7 +4,6 @@ from pathlib import Path
 import pytest
 
 from rasa_toplex.data.brackets import write_brackets
-from rasa_toplex.data.rasa_yaml import read_rasa_yaml
 from rasa_toplex.data.reading import read_corpus
 from rasa_toplex.errors import DataError
 
@@ -46,7 +45,7 @@ def test_every_kind_of_block(save, caplog):
             - \\d{5}
         """,
     )
-    corpus = read_rasa_yaml(path)
+    corpus = read_corpus([path])
     assert [write_brackets(example.text, example.nodes) for example in corpus.examples] == [
         "[IN:no to [SL:city NYC ] ]",
         "[IN:no 007 ]",

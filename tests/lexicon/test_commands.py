@@ -47,6 +47,20 @@ def test_an_import_is_all_or_nothing():
     assert run("list", "city") == "Oslo\n"
 
 
+def test_the_limit_on_a_write_counts_all_its_tables(monkeypatch):
+    monkeypatch.setattr("rasa_toplex.lexicon.entries.MAX_ENTRIES", 1)
+    Path("both.csv").write_text("entity,text\ncity,Oslo\nstate,Utah\n")
+    with pytest.raises(LexiconError, match="2 entries, and the limit is 1"):
+        run("import", "both.csv")
+    assert not Path("lexicon.db").exists()
+
+
+def test_a_printed_export_is_utf8_in_any_locale():
+    open_store().add("city", ["上海"])
+    printed = CliRunner(charset="cp1252").invoke(lexicon, ["export"]).stdout_bytes
+    assert '"上海"'.encode() in printed
+
+
 def test_imported_synonyms_serve_every_type(follow):
     Path("nlu.yml").write_text("nlu:\n- synonym: New York\n  examples: |\n    - NY\n")
     run("import", "nlu.yml")
@@ -71,5 +85,5 @@ CELLS = st.text("'\"=,;|\t\n 1.aé\u2028\\", max_size=6)
 @given(st.lists(st.builds(Entry, CELLS, CELLS), min_size=1))
 def test_any_entries_survive_csv(entries):
     lines = to_lines(entries)
-    back = read_csv(write_csv({"city": lines}), "city")["city"]
+    back = read_csv(write_csv({"city": lines}), "city", "export")["city"]
     assert set(entries_of(back)) == set(entries_of(lines))

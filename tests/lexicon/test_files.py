@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 from rasa_toplex.errors import LexiconError
-from rasa_toplex.lexicon import file_source, index
+from rasa_toplex.lexicon import entries, file_source
 from rasa_toplex.lexicon.entries import entries_of
 from rasa_toplex.lexicon.files import list_files, read_file
 from tests.lexicon.helpers import eventually, listed, warnings_in
@@ -41,8 +41,8 @@ def test_yaml_gives_lookups_and_synonyms_as_typed():
 
 
 def test_text_is_an_entry_a_line():
-    entries = read("city.TXT", "\ufeff#1 Hits\r\n\r\n  Washington, DC \r\nA\tB")["city"]
-    assert entries == [("#1 Hits", None), ("Washington, DC", None), ("A B", None)]
+    found = read("city.TXT", "\ufeff#1 Hits\r\n\r\n  Washington, DC \r\nA\tB")["city"]
+    assert found == [("#1 Hits", None), ("Washington, DC", None), ("A B", None)]
 
 
 @pytest.mark.parametrize(
@@ -58,10 +58,27 @@ def test_text_is_an_entry_a_line():
         "sep=;\ntext;value\nNYC;New York\nOslo;\n",
         "Our cities\n\nid,City,Canonical value\n1,NYC,New York\n2,Oslo,\n",
         "entity,text,value,,\ncity,NYC,New York,,\ncity,Oslo,,,\n",
+        "City\n\ntext,value\nNYC,New York\nOslo\n",
+        "text,value\nNYC,New York\ntext,value\nOslo\n",
     ],
 )
 def test_csv_as_people_save_it(text):
     assert read("city.csv", text) == {"city": [("NYC", "New York"), ("Oslo", None)]}
+
+
+def test_a_header_shows_the_separator_of_a_tsv_file():
+    assert read("city.tsv", "text;value\nNYC;New York\n") == {"city": [("NYC", "New York")]}
+    assert read("city.tsv", "Washington, DC\n") == {"city": [("Washington, DC", None)]}
+
+
+def test_under_a_header_an_entry_may_read_like_one():
+    assert read("way.csv", "text,value\ntext,SMS\n") == {"way": [("text", "SMS")]}
+
+
+def test_a_title_is_reported_and_a_column_of_ids_ignored(caplog):
+    assert read("city.csv", "Our places\n\nid,name\n1,Oslo\n") == {"city": [("Oslo", None)]}
+    [warning] = warnings_in(caplog)
+    assert "line 3 is taken as a title, from 'Our places'" in warning
 
 
 def test_a_single_column_is_not_cut_at_a_semicolon():
@@ -75,6 +92,14 @@ def test_a_single_column_is_not_cut_at_a_semicolon():
         ("city.csv", 'text\n"Oslo\nBern\n', "not valid CSV"),
         ("city.csv", "text,vaule\na,b\n", "Did you mean 'value'"),
         ("city.csv", "label,value\na,b\n", "no column 'text'"),
+        ("city.csv", f"entity,text\n{'x' * 201},a\nb,c\n", "line 2: The name"),
+        ("city.csv", "value\nOslo\n", "no column 'text'"),
+        ("way.csv", "text,SMS\ncall,Phone\n", "line 1: 'text,SMS' could be a header or an entry"),
+        ("way.csv", "SMS;text\n", "make text;value the file's first row"),
+        ("way.csv", "post\ncall\ntext,SMS\n", "line 3: 'text,SMS' could be"),
+        ("way.csv", "text,\ncall,Phone\n", "line 2: this row has 2 cells"),
+        ("city.csv", "NYC,New York\ntext,value\nZRH,Zürich\n", "line 2: .*Move it to the top"),
+        ("city.yml", "nlu:\n- lookup: a\n  examples: |\n    - " + "b" * 301, "line 4: The entry"),
         ("city.csv", "text,value\n,b\n", "line 2: the value 'b' has no text"),
         ("city.txt", "a\n" + "b" * 301, "line 2: The entry"),
         ("city.txt", "O\0s\0l\0o\0", "not text"),
@@ -86,10 +111,8 @@ def test_a_single_column_is_not_cut_at_a_semicolon():
     ],
 )
 def test_a_bad_file_is_named_with_the_cause(name, text, cause):
-    with pytest.raises(LexiconError) as error:
+    with pytest.raises(LexiconError, match=f"{name}.*{cause}"):
         read(name, text)
-    assert name in str(error.value)
-    assert cause in str(error.value)
 
 
 def test_an_edit_is_picked_up_and_an_earlier_view_does_not_change(follow):
@@ -175,7 +198,7 @@ def test_an_unknown_entity_type_is_reported_once(follow, caplog):
 def test_a_source_past_the_limit_keeps_its_last_good_copy(follow, monkeypatch):
     Path("city.txt").write_text("Oslo\n")
     live = follow("city.txt")
-    monkeypatch.setattr(index, "MAX_ENTRIES", 2)
+    monkeypatch.setattr(entries, "MAX_ENTRIES", 2)
     Path("city.txt").write_text("a\nb\nc\n")
     live.refresh()
     assert listed(live, "Oslo", "a") == ["Oslo"]
@@ -183,8 +206,8 @@ def test_a_source_past_the_limit_keeps_its_last_good_copy(follow, monkeypatch):
 
 
 def test_an_entry_that_reads_like_a_heading_is_none_below_other_entries():
-    entries = read("field.csv", "Email\nPhone\nAddress\n\nName\nAge\n")["field"]
-    assert [text for text, _ in entries] == ["Email", "Phone", "Address", "Name", "Age"]
+    found = read("field.csv", "Email\nPhone\nAddress\n\nName\nAge\n")["field"]
+    assert [text for text, _ in found] == ["Email", "Phone", "Address", "Name", "Age"]
 
 
 def test_a_folder_is_read_through_links_and_a_loop_ends():

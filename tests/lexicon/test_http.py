@@ -12,6 +12,12 @@ JSON = {"Content-Type": "application/json"}
 OSLO = (200, {**JSON, "ETag": '"1"'}, '{"city": ["Oslo"]}')
 
 
+def poll(live):
+    """`refresh` leaves URLs to their threads."""
+    [follower] = live._followers
+    follower.poll()
+
+
 class Catalogue(BaseHTTPRequestHandler):
     def do_GET(self):
         self.server.requests.append(self.headers)
@@ -45,7 +51,7 @@ def site():
 def test_polls_are_conditional_and_carry_the_token(site, follow, monkeypatch):
     monkeypatch.setenv("TOPLEX_SOURCE_TOKEN", "hunter2")
     live = follow(site.url)
-    live.refresh(urls=True)
+    poll(live)
     assert site.requests[1]["If-None-Match"] == '"1"'
     assert site.requests[1]["Authorization"] == "Bearer hunter2"
     assert listed(live, "Oslo") == ["Oslo"]
@@ -87,8 +93,8 @@ def test_each_format(site, follow, path, kind, body):
 def test_a_bad_reply_keeps_the_last_good_copy(site, follow, caplog, reply):
     live = follow(f"{site.url}/city?key=hunter2")
     site.reply = reply
-    live.refresh(urls=True)
-    live.refresh(urls=True)
+    poll(live)
+    poll(live)
     assert listed(live, "Oslo", "Bern") == ["Oslo"]
     [warning] = warnings_in(caplog)
     assert "hunter2" not in warning
@@ -112,7 +118,7 @@ def test_a_url_that_hangs_holds_up_nothing(site, follow, monkeypatch, caplog):
 def test_a_url_that_hangs_is_given_up_and_tried_again(site, follow, monkeypatch):
     live = follow(site.url)
     monkeypatch.setattr(http_source, "SILENCE_SECONDS", 0.05)
-    live.refresh(urls=True)
+    poll(live)
     site.answering.clear()
     eventually(lambda: "timed out" in str(live.states()[0].fault))
     assert listed(live, "Oslo") == ["Oslo"]

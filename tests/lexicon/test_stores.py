@@ -276,7 +276,7 @@ def test_the_default_store_joins_when_a_writer_needs_one(follow, caplog):
     assert live.refresh()
     assert listed(live, "Oslo") == ["Oslo"]
     assert live.writable_store() is store
-    assert live.sources == ["sqlite:///lexicon.db"]
+    assert [state.name for state in live.states()] == ["sqlite:///lexicon.db"]
 
 
 def test_a_forked_process_goes_on_following(url, follow):

@@ -7,7 +7,6 @@ import pytest
 
 from rasa_toplex.data.corpus import Corpus
 from rasa_toplex.errors import LexiconError, ModelError, OptionError
-from rasa_toplex.lexicon import index
 from rasa_toplex.lexicon.locations import effective_locations
 from rasa_toplex.lexicon.trained import TrainedLexicon, source_fingerprint
 from rasa_toplex.options import Options
@@ -173,7 +172,7 @@ def test_a_comma_in_a_password_leaks_nothing(monkeypatch):
 def test_limits_are_named(monkeypatch):
     with pytest.raises(LexiconError, match=r"table 'city'.*over 300 characters"):
         train({"city": ["x" * 301]})
-    monkeypatch.setattr(index, "MAX_ENTRIES", 2)
+    monkeypatch.setattr("rasa_toplex.lexicon.entries.MAX_ENTRIES", 2)
     with pytest.raises(LexiconError, match="the limit is 2"):
         train({"city": ["a", "b", "c"]})
 
