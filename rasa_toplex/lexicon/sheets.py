@@ -35,7 +35,7 @@ _HEADINGS = {
     "value": ("value", "canonical value", "canonical"),
     "entity": ("entity", "entity type"),
 }
-_IDLE_HEADINGS = {"id", "note", "notes", "comment", "comments", "description"}
+_IDLE_HEADINGS = {"id", "note", "notes", "comment", "comments", "remark", "remarks", "description"}
 # What a spreadsheet would run as a formula, or turn into a number, a date or a flag. An
 # apostrophe before it keeps it text; one that has apostrophes already gets another.
 _MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
