@@ -6,6 +6,7 @@ for every later parse. Parses run in threads, as ONNX Runtime releases the GIL.
 
 import asyncio
 import logging
+import threading
 import time
 import traceback
 from collections.abc import AsyncIterator
@@ -47,6 +48,9 @@ class Service:
         self._lanes = (self._short, self._long, lexicon_lane)
         self._lexicons = LexiconRoutes(model, token, lexicon_lane)
         self._metrics = Metrics(self._lanes, model.lexicon)
+        # Loading does not wait for a large or slow source, but readiness does.
+        self._first_reading = threading.Thread(target=model.lexicon.refresh, daemon=True)
+        self._first_reading.start()
 
     def application(self) -> web.Application:
         app = web.Application(middlewares=[self._around_request])
@@ -80,6 +84,8 @@ class Service:
     async def _ready(self, request: web.Request) -> web.Response:
         if self.stopping:
             raise Refusal(503, "The server is stopping.")
+        if self._first_reading.is_alive():
+            raise Refusal(503, "The server is still reading its lexicons.")
         return web.json_response({"status": "ok"})
 
     async def _status(self, request: web.Request) -> web.Response:

@@ -32,7 +32,6 @@ class LexiconRoutes:
         self._lane = lane
         # Also when closed: what was stored before a restart stays in force.
         self._store = model.lexicon.writable_store()
-        model.lexicon.refresh()  # loading does not wait for a large source
 
     def routes(self) -> list[web.RouteDef]:
         path = "/lexicons/{entity}"

@@ -21,11 +21,13 @@ def start(hermit_folder, tmp_path, monkeypatch):
     monkeypatch.delenv("TOPLEX_LEXICON_SOURCES", raising=False)
     with ExitStack() as stack:
 
-        def run(folder=hermit_folder, *, threshold=0.0, token=serving.TOKEN, **overrides):
+        def run(
+            folder=hermit_folder, *, threshold=0.0, token=serving.TOKEN, wait=True, **overrides
+        ):
             model = stack.enter_context(closing(rasa_toplex.load(folder, **overrides)))
             service = Service(model, threshold, token)
             client = stack.enter_context(serving.in_thread(service))
             client.model, client.service = model, service
-            return client
+            return client.once_ready() if wait else client
 
         yield run

@@ -43,6 +43,10 @@ class Client:
         finally:
             connection.close()
 
+    def once_ready(self):
+        wait_until(lambda: self.send("GET", "/ready").status == 200)
+        return self
+
     def parse(self, text, **fields):
         reply = self.send("POST", "/model/parse", {"text": text, **fields})
         assert reply.status == 200, reply.data
@@ -94,7 +98,7 @@ def command(model, folder, *arguments, **variables):
     try:
         client = Client(int(wait_until(announcement)[1]))
         client.process, client.log = process, log.read_text
-        yield client
+        yield client.once_ready()
     finally:
         process.terminate()
         process.wait(PATIENCE)

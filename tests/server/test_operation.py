@@ -11,6 +11,7 @@ from contextlib import closing, contextmanager
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
+from rasa_toplex.lexicon.live import LiveLexicon
 from rasa_toplex.server.lanes import usable_cores
 from tests.server import serving
 from tests.server.serving import PATIENCE, TOKEN, read_reply, wait_until
@@ -117,7 +118,8 @@ def test_metrics_count_requests_and_take_no_label_from_them(start):
     client.send("GET", "/private")
     client.lexicon("GET", "private")
 
-    assert samples(client, "toplex_requests_total") == {
+    counted = samples(client, "toplex_requests_total")
+    assert {labels: n for labels, n in counted.items() if labels[0] != "/ready"} == {
         ("/model/parse", "200"): 3,
         ("/model/parse", "400"): 1,
         ("other", "404"): 1,
@@ -161,6 +163,14 @@ def test_the_log_holds_no_text_and_no_token(hermit_folder, tmp_path):
 
     assert "private" not in client.log()
     assert TOKEN not in client.log()
+
+
+def test_a_slow_source_delays_readiness_and_no_parse(start):
+    with held(LiveLexicon, "refresh"):
+        client = start(wait=False)
+        assert client.send("GET", "/ready").status == 503
+        assert client.parse("hello")["intent"]["name"] == "greet"
+    client.once_ready()
 
 
 def test_sigterm_lets_a_request_that_has_begun_finish(hermit_folder, tmp_path):
