@@ -1,7 +1,8 @@
 BIN := .venv/bin
+CORE_TESTS := $(addprefix tests/,cli data evaluation hermit lexicon runtime top training test_options.py)
 export RASA_TELEMETRY_ENABLED := false
 
-.PHONY: venv demo test lint
+.PHONY: venv demo test test-core lint
 
 # Make .venv with Python 3.10 and Rasa 3.6, unless it is ready.
 venv:
@@ -13,6 +14,11 @@ demo: venv
 
 test: venv
 	$(BIN)/python -m pytest -n 2 --dist loadgroup
+
+# The core alone, as newer Pythons get it: no Rasa, and numpy 2.
+test-core:
+	@sh scripts/make-venv.sh core
+	.venv-core/bin/python -m pytest -n 2 --dist loadfile $(CORE_TESTS)
 
 lint: venv
 	$(BIN)/ruff check .

@@ -1,4 +1,4 @@
-"""Exit with 0 if this Python has the checkout installed, with Rasa and the development tools."""
+"""Exit with 0 if this Python has the checkout, the tools and each requirement in the arguments."""
 
 import sys
 from importlib.metadata import version
@@ -12,8 +12,8 @@ root = Path(__file__).resolve().parents[1]
 settings = tomli.loads((root / "pyproject.toml").read_text(encoding="utf-8"))
 wanted = [
     *settings["project"]["dependencies"],
-    *settings["project"]["optional-dependencies"]["rasa"],
     *settings["dependency-groups"]["dev"],
+    *sys.argv[1:],
 ]
 for requirement in map(Requirement, wanted):
     applies = requirement.marker is None or requirement.marker.evaluate()

@@ -1,17 +1,23 @@
 #!/bin/sh
 # Make .venv with Python 3.10, Rasa 3.6 and the development tools. Does nothing if it is ready.
-#   PYTHON           a Python 3.10 to use
+# With the argument `core`, make .venv-core instead: Python 3.13, numpy 2 and no Rasa.
+#   PYTHON           a Python of that version to use
 #   TORCH_CPU_INDEX  where torch's CPU build comes from, on Linux with no NVIDIA GPU
 set -eu
 cd "$(dirname "$0")/.."
 
 tools=$PWD/.python # what we had to fetch: uv, or a Python
-unfinished=.venv/.unfinished
-# Left free, the resolver takes an older Rasa for the sake of newer libraries.
-rasa='rasa>=3.6.21'
+if [ "${1:-}" = core ]; then
+    venv=.venv-core version=3.13 pinned='numpy>=2'
+else
+    # Left free, the resolver takes an older Rasa for the sake of newer libraries.
+    venv=.venv version=3.10 pinned='rasa>=3.6.21,<3.7'
+fi
+unfinished=$venv/.unfinished
 
 # Run it rather than look for it: a pyenv shim exists even when it cannot start.
-is_python_310() { "$1" -c 'import sys; sys.exit(sys.version_info[:2] != (3, 10))' 2>/dev/null; }
+has_version() { "$1" --version 2>/dev/null | grep -q "^Python $version\."; }
+is_ready() { "$venv/bin/python" -I scripts/check_venv.py "$pinned"; }
 is_recent_uv() { "$1" pip install --help 2>/dev/null | grep -q -e --group; }
 
 find_uv() {
@@ -32,26 +38,27 @@ find_uv() {
 }
 
 find_python() {
-    for python in "${PYTHON:-}" python3.10 python3 \
-        "${PYENV_ROOT:-$HOME/.pyenv}"/versions/3.10*/bin/python \
-        /opt/homebrew/opt/python@3.10/bin/python3.10 \
-        "$tools"/cpython-3.10*/bin/python3.10 "$tools/conda/bin/python"; do
-        is_python_310 "$python" && return
+    for python in "${PYTHON:-}" "python$version" python3 \
+        "${PYENV_ROOT:-$HOME/.pyenv}/versions/$version"*/bin/python \
+        "/opt/homebrew/opt/python@$version/bin/python$version" \
+        "$tools/cpython-$version"*/bin/python3 "$tools/conda-$version/bin/python"; do
+        has_version "$python" && return
     done
     return 1
 }
 
 get_python() {
-    python=$("$uv" python find --system --no-project 3.10 2>/dev/null) && return
-    echo "Getting Python 3.10, which Rasa 3.6 needs."
+    python=$("$uv" python find --system --no-project "$version" 2>/dev/null) && return
+    echo "Getting Python $version."
     for conda in micromamba mamba conda; do
         command -v "$conda" >/dev/null || continue
-        rm -rf "$tools/conda"
-        "$conda" create -q -y -p "$tools/conda" --override-channels -c conda-forge python=3.10 &&
-            find_python && return
+        rm -rf "$tools/conda-$version"
+        "$conda" create -q -y -p "$tools/conda-$version" --override-channels -c conda-forge \
+            "python=$version" && find_python && return
     done
-    UV_PYTHON_INSTALL_BIN=0 "$uv" python install --install-dir "$tools" 3.10 && find_python && return
-    echo "Could not get Python 3.10. Install it, then run: make PYTHON=/path/to/python3.10" >&2
+    UV_PYTHON_INSTALL_BIN=0 "$uv" python install --install-dir "$tools" "$version" &&
+        find_python && return
+    echo "Could not get Python $version. Install it, then run: make PYTHON=/path/to/python" >&2
     exit 1
 }
 
@@ -60,34 +67,35 @@ get_python() {
 prefer_cpu_torch() {
     [ "$(uname -s)" = Linux ] || return 0
     nvidia-smi >/dev/null 2>&1 && return
-    torch=$(echo "$rasa" | "$uv" pip compile --quiet --python .venv - pyproject.toml \
-        --extra rasa --group dev | grep '^torch==') || return 0
-    UV_HTTP_RETRIES=1 "$uv" pip install --quiet --python .venv --no-deps "$torch" \
+    torch=$(echo "$pinned" | "$uv" pip compile --quiet --python "$venv" - pyproject.toml \
+        --group dev | grep '^torch==') || return 0
+    UV_HTTP_RETRIES=1 "$uv" pip install --quiet --python "$venv" --no-deps "$torch" \
         --index-url "${TORCH_CPU_INDEX:-https://download.pytorch.org/whl/cpu}" 2>/dev/null ||
         echo "torch's CPU build cannot be reached, so PyPI's larger one is used."
 }
 
 if [ -e "$unfinished" ]; then
-    echo "Removing a half-made .venv."
-    rm -rf .venv
-elif is_python_310 .venv/bin/python; then
-    .venv/bin/python -I scripts/check_venv.py 2>/dev/null && exit
-elif [ -e .venv ] || [ -L .venv ]; then
-    aside=.venv-$(date +%Y%m%d-%H%M%S)
-    echo ".venv has no working Python 3.10. Moving it to $aside, which you may delete."
-    mv .venv "$aside"
+    echo "Removing a half-made $venv."
+    rm -rf "$venv"
+elif has_version "$venv/bin/python"; then
+    is_ready 2>/dev/null && exit
+elif [ -e "$venv" ] || [ -L "$venv" ]; then
+    aside=$venv-$(date +%Y%m%d-%H%M%S)
+    echo "$venv has no working Python $version. Moving it to $aside, which you may delete."
+    mv "$venv" "$aside"
 fi
 
 # Trust the system's certificates, as company proxies require. The second name is older uv's.
 export UV_SYSTEM_CERTS=1 UV_NATIVE_TLS=1
 
 if find_python; then find_uv; else find_uv && get_python; fi
-if [ ! -e .venv ]; then
-    "$uv" venv --quiet --seed --no-project --python "$("$python" -c 'import sys; print(sys.executable)')" .venv
+if [ ! -e "$venv" ]; then
+    "$uv" venv --quiet --seed --no-project "$venv" \
+        --python "$("$python" -c 'import sys; print(sys.executable)')"
     touch "$unfinished"
 fi
-echo "Installing Rasa, torch and the tools into .venv. The first time takes a few minutes."
+echo "Installing the package and the tools into $venv. The first time takes a few minutes."
 prefer_cpu_torch
-"$uv" pip install --quiet --python .venv --editable '.[rasa]' "$rasa" --group dev
-.venv/bin/python -I scripts/check_venv.py
+"$uv" pip install --quiet --python "$venv" --editable . "$pinned" --group dev
+is_ready
 rm -f "$unfinished"
