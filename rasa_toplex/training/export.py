@@ -10,6 +10,8 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from rasa_toplex.training.fusing import CONTRIB_DOMAIN, with_fused_attention
+
 _OPSET = 17
 # The axis of each input whose length differs from message to message.
 _FREE_AXES = {
@@ -55,22 +57,23 @@ def export(
     network: nn.Module, sample: Mapping[str, np.ndarray], outputs: Sequence[str], path: Path
 ) -> None:
     """Write the fp32 graph for one unpadded message, with all that is constant worked out."""
-    with quietly(), torch.no_grad():
+    with _quietly(), torch.no_grad():
         torch.onnx.export(
-            _Positional(network, list(sample), outputs).eval(),
+            _Positional(with_fused_attention(network), list(sample), outputs).eval(),
             tuple(torch.from_numpy(array) for array in sample.values()),
             str(path),
             input_names=list(sample),
             output_names=list(outputs),
             dynamic_axes={name: _FREE_AXES[name] for name in sample},
             opset_version=_OPSET,
+            custom_opsets={CONTRIB_DOMAIN: 1},
             dynamo=False,
         )
 
 
 @contextmanager
-def quietly() -> Iterator[None]:
-    """The exporter and the quantiser give advice meant for us, not for our users."""
+def _quietly() -> Iterator[None]:
+    """The exporter gives advice meant for us, not for our users."""
     silenced = logging.root.manager.disable
     logging.disable(logging.WARNING)
     try:
