@@ -13,7 +13,7 @@ from rasa_toplex.benchmarks.words import NEW_VALUES, commonest_words, place_name
 from rasa_toplex.data.corpus import Example
 from rasa_toplex.data.tree import walk
 from rasa_toplex.evaluation.comparison import span_of
-from rasa_toplex.lexicon.entries import fold
+from rasa_toplex.lexicon.folding import fold
 from rasa_toplex.training.edits import leaf_slots, with_values
 
 _ALL, _UNCHANGED, _UNLISTED = "all rows", "changed rows, as they were", "nothing listed"

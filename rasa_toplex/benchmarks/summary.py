@@ -174,6 +174,8 @@ def _warnings(rows: list[Row]) -> list[str]:
             warnings.append(f"{row.system} is an imitation: its scores say nothing of the service.")
         if len({record.identity for record in row.records}) > 1:
             warnings.append(f"The folds of {row.system} come from different versions of its code.")
+        if any(record.facts.get("device") == "cuda" for record in row.records):
+            warnings.append(f"{row.system} was trained on a GPU, and parses on a CPU.")
         if "projected_seconds" in row.figures:
             warnings.append(
                 f"{row.system} trained for 3 of DIET's 100 epochs, so it tells times and no "
@@ -181,4 +183,6 @@ def _warnings(rows: list[Row]) -> list[str]:
             )
     if len({tuple(row.folds) for row in rows if row.folds}) > 1:
         warnings.append("The rows cover different folds. Compare them fold by fold.")
+    if len({record.machine for row in rows for record in row.records}) > 1:
+        warnings.append("The rows come from different machines, so their costs do not compare.")
     return list(dict.fromkeys(warnings))

@@ -59,7 +59,8 @@ class Toplex(System):
         _reports[folder] = report
         size = sum(file.stat().st_size for file in folder.rglob("*") if file.is_file())
         resumed = {"resumed_seconds": report.earlier_seconds} if report.earlier_seconds else {}
-        return {"precision": report.precision, "size_mb": size / 2**20, **resumed}
+        precision, device = report.trained.card.precision, report.trained.batcher.device.type
+        return {"precision": precision, "device": device, "size_mb": size / 2**20, **resumed}
 
     def parse(self, texts: Sequence[str], folder: Path) -> Iterator[Parse]:
         from rasa_toplex.runtime.model import load

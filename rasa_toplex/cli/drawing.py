@@ -5,6 +5,7 @@ from rich.table import Table
 from rich.text import Text
 from rich.tree import Tree
 
+from rasa_toplex.data.brackets import PREFIXES
 from rasa_toplex.data.tree import ACT, INTENT, SLOT, Node
 from rasa_toplex.evaluation.text import printable
 from rasa_toplex.runtime.result import Parse
@@ -12,7 +13,6 @@ from rasa_toplex.runtime.result import Parse
 RANKED_INTENTS = 5
 _BAR_WIDTH = 20
 _STYLES = {ACT: "bold magenta", INTENT: "bold cyan", SLOT: "bold yellow"}
-_PREFIXES = {ACT: "DA", INTENT: "IN", SLOT: "SL"}
 
 
 def draw_parse(parse: Parse) -> RenderableType:
@@ -31,7 +31,7 @@ def draw_parse(parse: Parse) -> RenderableType:
 def _add_node(parent: Tree, node: Node, text: str) -> None:
     words = text[node.start : node.end]
     line = Text()
-    line.append(f"{_PREFIXES[node.kind]}:{printable(node.label)}", _STYLES[node.kind])
+    line.append(f"{PREFIXES[node.kind]}{printable(node.label)}", _STYLES[node.kind])
     line.append(f'  "{printable(words)}"')
     if node.value not in (None, words):
         line.append(f" = {printable(str(node.value))}", "green")

@@ -13,8 +13,8 @@ from rasa_toplex.errors import DataError
 
 MAX_TREE_DEPTH = 32
 
-_PREFIXES: dict[Kind, str] = {ACT: "DA:", INTENT: "IN:", SLOT: "SL:"}
-_KINDS = {prefix: kind for kind, prefix in _PREFIXES.items()}
+PREFIXES: dict[Kind, str] = {ACT: "DA:", INTENT: "IN:", SLOT: "SL:"}
+_KINDS = {prefix: kind for kind, prefix in PREFIXES.items()}
 _PLACES: dict[Kind, tuple[set[Kind | None], str]] = {
     ACT: ({None}, "an act stands at the top, around its intents"),
     INTENT: ({None, ACT, SLOT}, "an intent stands at the top, in an act or in a slot"),
@@ -49,7 +49,7 @@ def write_brackets(text: str, nodes: Sequence[Node]) -> str:
         if isinstance(step, int):
             pieces.append("]")
         else:
-            pieces.append(f"[{_PREFIXES[step.kind]}{_escaped(step.label, _SPECIAL_IN_LABEL)}")
+            pieces.append(f"[{PREFIXES[step.kind]}{_escaped(step.label, _SPECIAL_IN_LABEL)}")
             pending += (step.end, *reversed(step.children))
     pieces += _escaped(text[written:], _SPECIAL_IN_LEAF).split()
     return " ".join(pieces)

@@ -155,6 +155,12 @@ class HermitNetwork(Network):
             )
             level.prototypes.start_from(sentences[rows], labels)
 
+    def intent_weights(self) -> list[nn.Parameter]:
+        levels = self.acts, self.frames
+        return [
+            w for level in levels for w in (level.prototypes.vectors, *level.labels.parameters())
+        ]
+
     def served_scores(self) -> list[str]:
         return ["frame_labels", *self._decoded_levels()]
 

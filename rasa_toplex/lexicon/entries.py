@@ -7,9 +7,6 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 from rasa_toplex.errors import LexiconError
-from rasa_toplex.lexicon.folding import fold
-
-__all__ = ["ANY_ENTITY", "Entry", "Match", "Tables", "fold"]
 
 MAX_ENTRY_CHARACTERS = 300
 MAX_VALUE_CHARACTERS = 1000

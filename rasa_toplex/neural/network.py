@@ -44,6 +44,10 @@ class Network(nn.Module):
         """Set the intents' first weights from the untrained encoder's sentence vectors."""
         raise NotImplementedError
 
+    def intent_weights(self) -> list[nn.Parameter]:
+        """Those that belong to one intent or act each."""
+        raise NotImplementedError
+
     def served_scores(self) -> list[str]:
         """The scores that the decoder reads."""
         raise NotImplementedError

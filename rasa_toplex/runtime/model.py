@@ -173,6 +173,10 @@ class _Placer:
         return replace(node, start=start, end=end, children=children, **known)
 
 
+def _slot_places(nodes: Sequence[Node]) -> set[tuple[str, int, int]]:
+    return {(slot.label, slot.start, slot.end) for slot in entities_of(nodes, nested=True)}
+
+
 def _refused_yet_used(
     matches: Sequence[Match], log_odds: np.ndarray, nodes: Sequence[Node]
 ) -> set[Match]:
@@ -180,7 +184,7 @@ def _refused_yet_used(
     refused = {match for match, odds in zip(matches, log_odds, strict=False) if odds < 0}
     if not refused:
         return refused
-    slots = {(slot.label, slot.start, slot.end) for slot in entities_of(nodes, nested=True)}
+    slots = _slot_places(nodes)
     return {match for match in refused if (match.entity, match.first, match.stop) in slots}
 
 
@@ -192,7 +196,7 @@ def _decisions(
 ) -> tuple[MatchDecision, ...]:
     if not matches:
         return ()
-    slots = {(slot.label, slot.start, slot.end) for slot in entities_of(nodes, nested=True)}
+    slots = _slot_places(nodes)
     decisions = []
     for index, match in enumerate(matches):
         if match.listed:

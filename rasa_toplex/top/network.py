@@ -154,6 +154,9 @@ class TopNetwork(Network):
     def start_from(self, sentences: Tensor, trees: Trees) -> None:
         self.prototypes.start_from(sentences, self._roots(trees, sentences.device))
 
+    def intent_weights(self) -> list[nn.Parameter]:
+        return [self.prototypes.vectors, *self.root.parameters()]
+
     def served_scores(self) -> list[str]:
         return ["root", "labels"] if self.scheme.spans else ["root"]
 

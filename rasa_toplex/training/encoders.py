@@ -22,7 +22,7 @@ logger = logging.getLogger(__name__)
 
 ENGLISH = {
     "fast": "sentence-transformers/all-MiniLM-L6-v2",
-    "accurate": "sentence-transformers/all-MiniLM-L12-v2",
+    "accurate": "sentence-transformers/all-mpnet-base-v2",
 }
 MULTILINGUAL = {
     "fast": "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",

@@ -88,15 +88,15 @@ def _progress(title: str) -> Iterator[Callable[[float], None]]:
         return
 
     started = logged = time.monotonic()
-    first: list[tuple[float, float]] = []  # a resumed run starts part of the way in
+    done_at_start = None  # a resumed run starts part of the way in
 
     def log(done: float) -> None:
-        nonlocal logged
-        if not first:
-            first.append((time.monotonic(), done))
+        nonlocal logged, done_at_start
+        if done_at_start is None:
+            done_at_start = done
         elif (now := time.monotonic()) - logged >= _LOG_EVERY_SECONDS:
             logged = now
-            left = (now - first[0][0]) * (1 - done) / (done - first[0][1])
+            left = (now - started) * (1 - done) / (done - done_at_start)
             logger.info("%s: %.0f%%, about %.0f s left.", title, 100 * done, left)
 
     yield log

@@ -10,7 +10,8 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 from rasa_toplex.data.tokens import tokenize
-from rasa_toplex.lexicon.entries import Match, fold
+from rasa_toplex.lexicon.entries import Match
+from rasa_toplex.lexicon.folding import fold
 from rasa_toplex.lexicon.trained import TrainedLexicon
 from rasa_toplex.neural.pieces import Vocabulary
 from rasa_toplex.training.augment import Augmenter

@@ -2,19 +2,23 @@
 
 import math
 import random
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property, partial
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from rasa_toplex.data.corpus import Example
+from rasa_toplex.data.tree import frames_of
 from rasa_toplex.lexicon.trained import TrainedLexicon
 from rasa_toplex.neural.disambiguator import Disambiguator
 from rasa_toplex.neural.inputs import Message, padded
 from rasa_toplex.neural.markers import MARKER_VARIANTS, marker_arrays
 from rasa_toplex.neural.network import Network
 from rasa_toplex.options import Options
+from rasa_toplex.training import few_examples
 from rasa_toplex.training.augment import Augmenter
 from rasa_toplex.training.checkpoint import Checkpoint
 from rasa_toplex.training.edits import leaf_slots
@@ -23,11 +27,13 @@ from rasa_toplex.training.mark_rows import MarkTeacher, TrainingMatcher
 from rasa_toplex.training.rows import Batcher, Row, by_length, in_batches
 from rasa_toplex.training.schedule import Schedule
 
-_ROWS_FOR_PROTOTYPES = 20  # of each intent
+_ROWS_FOR_PROTOTYPES = 20  # of each intent, where there are many
 _STEPS_PER_MARK_PASS = 25
 _DISAMBIGUATION_SLIPS = 0.02
 _HOLDS_WEIGHT = 0.5
-_MEANING_WEIGHT = 10.0
+_MARKS_STAYING_WEIGHT = 10.0  # a match must not move the sentence vector, and so cost confidence
+
+Meanings = Mapping[str, Tensor]  # the examples' sentence vectors, by their text
 
 
 @dataclass
@@ -50,9 +56,18 @@ class Stages:
         by_intent: dict[tuple[str, ...], list[Row]] = {}
         for row in self._rng.sample(self.rows, len(self.rows)):
             by_intent.setdefault(tuple(node.label for node in row.nodes), []).append(row)
-        chosen = [row for rows in by_intent.values() for row in rows[:_ROWS_FOR_PROTOTYPES]]
         self.network.eval()
-        self.network.start_from(self._sentence_vectors(chosen), [row.nodes for row in chosen])
+        if first := self._meanings_to_keep:
+            chosen = [row for rows in by_intent.values() for row in rows]
+            texts = [few_examples.name_as_text(labels) for labels in by_intent]
+            names = [Row.of(Example.flat(text, ""), self._vocabulary) for text in texts]
+            groups = [torch.stack([first[r.example.text] for r in rs]) for rs in by_intent.values()]
+            drawn = map(few_examples.drawn_to_name, groups, self._sentence_vectors(names))
+            vectors = torch.cat(list(drawn))
+        else:
+            chosen = [row for rows in by_intent.values() for row in rows[:_ROWS_FOR_PROTOTYPES]]
+            vectors = self._sentence_vectors(chosen)
+        self.network.start_from(vectors, [row.nodes for row in chosen])
 
     def learn_network(self, checkpoint: Checkpoint) -> None:
         """Our marks play no part here, so a message without a match owes them nothing."""
@@ -60,19 +75,19 @@ class Stages:
         matcher = TrainingMatcher(self.rows, self.lexicon) if with_marks else None
 
         def one_pass() -> list[Row]:
-            varied = [(row, self._augmenter.vary(row.example)) for row in self.rows]
-            rows = [
-                row if new is row.example else Row.of(new, self._vocabulary) for row, new in varied
-            ]
+            rows = [self._varied(row) for row in self.rows]
             rows += [Row.of(new, self._vocabulary) for new in self._augmenter.several_intents()]
             return [self._as_in_paper(row, matcher) for row in rows] if matcher else rows
 
+        first = self._meanings_to_keep
         self.network.train()
         if self.network.marks is not None:
             self.network.marks.requires_grad_(with_marks)
-        groups = self._groups(self.network, self.network.encoder.transformer)
+        gently = self.network.intent_weights() if first else []
+        groups = self._groups(self.network, self.network.encoder.transformer, gently)
         batches = self._batches(self.schedule.epochs, one_pass)
-        run_steps("Training", groups, batches, self._loss, checkpoint)
+        loss_of = partial(self._loss, meanings=first, staying=few_examples.STAYING_WEIGHT)
+        run_steps("Training", groups, batches, loss_of, checkpoint)
 
     def learn_marks(self) -> None:
         """With all else frozen, so that a bot that lists nothing loses nothing."""
@@ -94,20 +109,16 @@ class Stages:
         groups = [
             {"params": list(marks.requires_grad_(True).parameters()), "lr": self.schedule.mark_rate}
         ]
-        meanings: dict[str, Tensor] = {}  # the examples' own sentence vectors
+        meanings: dict[str, Tensor] = {}
 
         def one_pass() -> list[Row]:
             rows = [teacher.row() for _ in range(count)]
             sources = {row.source.example.text: row.source for row in rows if row.source}
             if new := [row for text, row in sources.items() if text not in meanings]:
-                texts = (row.example.text for row in new)
-                meanings.update(zip(texts, self._sentence_vectors(new), strict=True))
+                meanings.update(self._meanings_of(new))
             return rows
 
-        def loss_of(rows: list[Row]) -> Tensor:
-            kept = torch.stack([meanings[row.source.example.text] for row in rows if row.source])
-            return self._loss(rows, kept)
-
+        loss_of = partial(self._loss, meanings=meanings, staying=_MARKS_STAYING_WEIGHT)
         run_steps("Teaching lexicon matches", groups, self._batches(passes, one_pass), loss_of)
 
     def learn_disambiguator(self, classifier: Disambiguator) -> None:
@@ -132,6 +143,20 @@ class Stages:
         groups = self._groups(classifier.train(), classifier.transformer)
         run_steps("Training the disambiguator", groups, batches, loss_of)
 
+    @cached_property
+    def _meanings_to_keep(self) -> Meanings:
+        """Those from before training. With many examples, the network is better left free."""
+        intents = {node.label for row in self.rows for node in frames_of(row.nodes)}
+        if len(self.rows) >= few_examples.FEW * len(intents):
+            return {}
+        self.network.eval()
+        meanings = self._meanings_of(self.rows)
+        return meanings if few_examples.are_worth_keeping(torch.stack([*meanings.values()])) else {}
+
+    def _varied(self, row: Row) -> Row:
+        new = self._augmenter.vary(row.example)
+        return (row if new is row.example else Row.of(new, self._vocabulary))._replace(source=row)
+
     def _as_in_paper(self, row: Row, matcher: TrainingMatcher) -> Row:
         """One signal for all matches; with the classifier, those that it nearly always keeps."""
         matches = list(dict.fromkeys(m._replace(listed=True) for m in matcher.matches(row, True)))
@@ -153,13 +178,20 @@ class Stages:
             for step, batch in enumerate(batches, start=1):
                 yield (done + step / len(batches)) / passes, batch
 
-    def _groups(self, whole: nn.Module, transformer: nn.Module) -> list[dict]:
-        pretrained = set(transformer.parameters())
-        new = [p for p in whole.parameters() if p.requires_grad and p not in pretrained]
+    def _groups(
+        self, whole: nn.Module, transformer: nn.Module, gently: Sequence[nn.Parameter] = ()
+    ) -> list[dict]:
+        apart = {*transformer.parameters(), *gently}
+        new = [p for p in whole.parameters() if p.requires_grad and p not in apart]
         return [
             {"params": list(transformer.parameters()), "lr": self.schedule.encoder_rate},
             {"params": new, "lr": self.schedule.head_rate},
+            {"params": list(gently), "lr": few_examples.INTENT_RATE},
         ]
+
+    def _meanings_of(self, rows: Sequence[Row]) -> Meanings:
+        texts = (row.example.text for row in rows)
+        return dict(zip(texts, self._sentence_vectors(rows), strict=True))
 
     def _sentence_vectors(self, rows: Sequence[Row]) -> Tensor:
         vectors: dict[int, Tensor] = {}
@@ -169,8 +201,8 @@ class Stages:
                 vectors.update(zip(map(id, batch), sentences, strict=True))
         return torch.stack([vectors[id(row)] for row in rows]).float()
 
-    def _loss(self, rows: list[Row], meanings: Tensor | None = None) -> Tensor:
-        """`meanings` are sentence vectors to stay near: a match must not cost confidence."""
+    def _loss(self, rows: list[Row], meanings: Meanings, staying: float) -> Tensor:
+        """`staying` weighs how far a copy's sentence vector is from its example's in `meanings`."""
         inputs = self.batcher.tensors(rows)
         with mixed_precision(self.batcher.device):
             scores = self.network(inputs)
@@ -182,8 +214,10 @@ class Stages:
                 self.network.marks.plausibility(inputs["match_features"]),
             ):
                 loss = loss + _HOLDS_WEIGHT * _holding_loss(log_odds, rows)
-        if meanings is not None:
-            loss = loss + _MEANING_WEIGHT * (1 - (scores["sentence"] * meanings).sum(-1)).sum()
+        if meanings:
+            nothing = torch.zeros_like(scores["sentence"][0])  # for a row of several examples
+            kept = [meanings[row.source.example.text] if row.source else nothing for row in rows]
+            loss = loss + staying * (1 - (scores["sentence"] * torch.stack(kept)).sum(-1)).sum()
         return loss / self.schedule.batch_size
 
 

@@ -45,7 +45,6 @@ NETWORKS: dict[str, type[Network]] = {"hermit": HermitNetwork, "top": TopNetwork
 class TrainingReport:
     seconds: float
     earlier_seconds: float  # of a stopped training that this one went on from
-    precision: str  # of the exported network: int8, or fp32 where that lost accuracy
     trained: Trained
 
     @cached_property
@@ -71,7 +70,7 @@ def train(
         trained = trained._replace(card=save(trained, folder))
     checkpoint.remove()
     seconds = time.perf_counter() - started
-    return TrainingReport(seconds, checkpoint.earlier_seconds, trained.card.precision, trained)
+    return TrainingReport(seconds, checkpoint.earlier_seconds, trained)
 
 
 def _learn(
@@ -107,7 +106,7 @@ def _learn(
         with reading(start_from):
             network.load_state_dict(weights)
     learnt = [(row.example.text, row.nodes) for row in rows]
-    checkpoint = Checkpoint(encoder.transformer.parameters(), learnt, options, schedule.epochs)
+    checkpoint = Checkpoint(encoder.transformer.parameters(), learnt, options, schedule)
     stages.learn_network(checkpoint)
     stages.learn_marks()
     if disambiguator is not None:

@@ -62,6 +62,15 @@ def test_the_report_is_whole_marks_stand_ins_and_keeps_labels_as_text(tmp_path, 
     )
 
 
+def test_costs_from_a_gpu_or_another_machine_are_marked():
+    ours = record("nlubm", "hermit", {"intent_f1": 90}, facts={"device": "cuda"}, machine="large")
+    theirs = record("nlubm", "rasa", {"intent_f1": 80}, machine="small")
+    (both,), (alone,) = summarise([ours, theirs]), summarise([theirs])
+    assert "hermit was trained on a GPU" in both.warnings[0]
+    assert "different machines" in both.warnings[1]
+    assert not alone.warnings
+
+
 def test_results_add_up_and_a_repeat_replaces(tmp_path):
     for fold, score in [(1, 10), (2, 20), (1, 30)]:
         record("nlubm", "hermit", {"intent_f1": score}, fold=fold).save(tmp_path)
