@@ -11,7 +11,7 @@ _HOME_CONSONANTS = "sdfghjkl"
 _NEIGHBOURS = {pair for row in _KEY_ROWS.split() for pair in pairwise(row + row[::-1])}
 _MASHED_PAIRS = _NEIGHBOURS | set(product(_HOME_CONSONANTS, repeat=2))
 _LEAST_PAIRS = 3
-_LEAST_SHARE = 0.85  # hardly one name in ten thousand reaches it
+_LEAST_SHARE = 0.85  # high, since a name must seldom reach it
 
 
 def is_mashed(text: str, pieces: Pieces) -> bool:

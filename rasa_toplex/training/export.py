@@ -10,7 +10,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from rasa_toplex.training.fusing import CONTRIB_DOMAIN, with_fused_attention
+from rasa_toplex.training.fusing import with_fused_attention
 
 _OPSET = 17
 # The axis of each input whose length differs from message to message.
@@ -66,7 +66,6 @@ def export(
             output_names=list(outputs),
             dynamic_axes={name: _FREE_AXES[name] for name in sample},
             opset_version=_OPSET,
-            custom_opsets={CONTRIB_DOMAIN: 1},
             dynamo=False,
         )
 

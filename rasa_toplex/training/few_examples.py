@@ -9,14 +9,21 @@ import regex
 from torch import Tensor
 from torch.nn import functional
 
-FEW = 50  # examples an intent, on average
+from rasa_toplex.data.tree import frames_of
+from rasa_toplex.training.rows import Row
+
 INTENT_RATE = 1.5e-4  # for the intents' own weights, which start well and should stay near
 STAYING_WEIGHT = 3.0  # of the loss on a sentence vector's distance from its first one
 
+_FEW = 50  # examples an intent, on average
 _MOST_ALIKE = 0.6
 _NAME_WEIGHT = 2.0  # in examples, for a name that means just what they do
 _MOST_NAME_WORDS = 12
 _WORD_IN_NAME = regex.compile(r"\p{Lu}?[\p{Ll}\p{Lo}\p{M}]+|\p{Lu}+(?!\p{Ll})")
+
+
+def are_few(rows: Sequence[Row]) -> bool:
+    return len(rows) < _FEW * len({frame.label for row in rows for frame in frames_of(row.nodes)})
 
 
 def are_worth_keeping(sentences: Tensor) -> bool:

@@ -11,7 +11,6 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from rasa_toplex.data.corpus import Example
-from rasa_toplex.data.tree import frames_of
 from rasa_toplex.lexicon.trained import TrainedLexicon
 from rasa_toplex.neural.disambiguator import Disambiguator
 from rasa_toplex.neural.inputs import Message, padded
@@ -146,8 +145,7 @@ class Stages:
     @cached_property
     def _meanings_to_keep(self) -> Meanings:
         """Those from before training. With many examples, the network is better left free."""
-        intents = {node.label for row in self.rows for node in frames_of(row.nodes)}
-        if len(self.rows) >= few_examples.FEW * len(intents):
+        if not few_examples.are_few(self.rows):
             return {}
         self.network.eval()
         meanings = self._meanings_of(self.rows)
