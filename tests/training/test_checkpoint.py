@@ -21,10 +21,10 @@ def stopped(folder, train_tiny, monkeypatch):
     """The checkpoint of a training that was stopped in its fifth step."""
     steps, loss = iter(range(5, 0, -1)), Stages._loss
 
-    def interrupted(self, rows):
+    def interrupted(self, rows, **named):
         if next(steps) == 1:
             raise KeyboardInterrupt
-        return loss(self, rows)
+        return loss(self, rows, **named)
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
         patch.setattr(Stages, "_loss", interrupted)
