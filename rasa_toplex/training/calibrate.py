@@ -9,11 +9,12 @@ from rasa_toplex.runtime.mashing import is_mashed
 from rasa_toplex.training.few_examples import are_few
 from rasa_toplex.training.rows import Row
 
-# On a scale where training examples give a wrong intent 0 and the right one 1. These were fitted
+# On a scale where training examples give a wrong intent 0 and the right one 1. Both were fitted
 # on the validation rows of six data sets, with 7 to 150 intents, and on out-of-scope messages.
 _BACKGROUND = 0.38
-_BACKGROUND_WITH_FEW = 0.32  # where examples are few, a right message lies further from them
 _SHARPNESS = 11.0
+# Where examples are few, a right message lies further from them. Fitted on two small assistants.
+_BACKGROUND_WITH_FEW = 0.32
 _LEAST_GAP = 2.0  # a network that has learnt next to nothing must not look sure
 
 
