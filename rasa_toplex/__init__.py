@@ -11,7 +11,7 @@ _HOMES = {
     "TopParser": "rasa_toplex.components",
     "ToplexError": "rasa_toplex.errors",
     "load": "rasa_toplex.runtime.model",
-    "open_store": "rasa_toplex.lexicon.stores",
+    "open_store": "rasa_toplex.lexicon.stores.registry",
 }
 
 

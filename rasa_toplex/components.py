@@ -22,7 +22,7 @@ from rasa.shared.nlu.training_data.message import Message
 from rasa.shared.nlu.training_data.training_data import TrainingData
 
 from rasa_toplex.data.corpus import Corpus
-from rasa_toplex.data.rasa_examples import build_example, table_entries
+from rasa_toplex.data.formats.rasa_examples import build_example, table_entries
 from rasa_toplex.data.tokens import MAX_MESSAGE_CHARACTERS, tokenize
 from rasa_toplex.errors import LexiconError, OptionError, ToplexError, nearest_hint
 from rasa_toplex.lexicon.trained import source_fingerprint
@@ -231,7 +231,7 @@ def _read_corpus(data: TrainingData) -> Corpus:
         examples=[
             build_example(
                 message.get("text"),
-                message.get("intent"),
+                message.get_full_intent(),
                 message.get("entities") or [],
                 _dig(message.data, "metadata", "example", "tree"),
                 origin=f"intent '{message.get_full_intent()}'",
@@ -239,8 +239,9 @@ def _read_corpus(data: TrainingData) -> Corpus:
             for message in data.nlu_examples
         ],
         synonyms={str(text): str(value) for text, value in data.entity_synonyms.items()},
-        regex_names=sorted({str(feature["name"]) for feature in data.regex_features}),
     )
+    for feature in data.regex_features:
+        corpus.patterns.setdefault(str(feature["name"]), []).append(str(feature["pattern"]))
     for table in data.lookup_tables:
         corpus.tables.setdefault(str(table["name"]), []).extend(table_entries(table["elements"]))
     corpus.tables = {name: sorted(set(entries)) for name, entries in sorted(corpus.tables.items())}

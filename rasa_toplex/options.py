@@ -43,6 +43,8 @@ class Options:
     lexicon_sources: tuple[str, ...] = ()
     lexicon_slots: Mapping[str, str] = field(default_factory=dict)
     lexicon_tables: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    exact_entities: tuple[str, ...] = ()
+    example_sources: tuple[str, ...] = ()
     act_separator: str | None = None
     multi_intent: bool = False
     nested_entities: bool = False
@@ -120,7 +122,7 @@ def _checked(network: str, config: Mapping[str, Any], shape: type) -> dict[str, 
             values[name] = _CHECKS.get(name, _flag)(value)
         except ValueError as expected:
             # A source's URL may hold a password.
-            shown = "" if name == "lexicon_sources" else f", not {value!r}"
+            shown = "" if name.endswith("_sources") else f", not {value!r}"
             raise OptionError(f"The option '{name}' must be {expected}{shown}.") from None
     return values
 
@@ -200,6 +202,8 @@ _CHECKS: dict[str, Callable[[Any], Any]] = {
     "threads": _whole_number(1, 256),
     "ranking_length": _whole_number(0, 100_000),
     "lexicon_sources": _texts,
+    "example_sources": _texts,
+    "exact_entities": _texts,
     "lexicon_slots": _mapping("entity names to slot names", _text),
     "lexicon_tables": _mapping("table names to entity names", _texts),
     "act_separator": _text,

@@ -2,8 +2,8 @@
 
 from itertools import cycle
 
-from rasa_toplex.data.brackets import read_brackets
 from rasa_toplex.data.corpus import Corpus, Example
+from rasa_toplex.data.formats.brackets import read_brackets
 from rasa_toplex.data.tokens import tokenize
 from rasa_toplex.data.tree import frames_of
 

@@ -47,7 +47,7 @@ class Toplex(System):
 
     def parsing_identity(self) -> dict[str, Any]:
         # Parsing in torch again would mean training again, which a runtime edit is not worth.
-        parts = "runtime", "lexicon", "neural", self.options.network, "data/tokens.py"
+        parts = "runtime", "lexicon", "features", self.options.network, "data/tokens.py"
         code = None if self.torch else code_digest(*parts, "data/tree.py")
         engine = "torch" if self.torch else version("onnxruntime")
         return {"engine": engine, "lexicon": self.lexicon, "watched": self.watched, "code": code}
@@ -86,8 +86,8 @@ class Toplex(System):
 
 
 def training_code(network: str) -> str:
-    writers = "runtime/folder.py", "lexicon/trained.py"  # they decide what a model folder holds
-    return code_digest("training", "neural", network, "data/tokens.py", *writers)
+    writers = "artifact", "lexicon/trained.py"  # they decide what a model folder holds
+    return code_digest("training", "features", "nn", network, "data/tokens.py", *writers)
 
 
 def write_lexicon(folder: Path, lexicon: Lexicon) -> None:

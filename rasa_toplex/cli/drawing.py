@@ -5,7 +5,7 @@ from rich.table import Table
 from rich.text import Text
 from rich.tree import Tree
 
-from rasa_toplex.data.brackets import PREFIXES
+from rasa_toplex.data.formats.brackets import PREFIXES
 from rasa_toplex.data.tree import ACT, INTENT, SLOT, Node
 from rasa_toplex.evaluation.text import printable
 from rasa_toplex.runtime.result import Parse

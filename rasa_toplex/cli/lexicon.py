@@ -8,7 +8,7 @@ from rasa_toplex.cli.settings import PATH
 from rasa_toplex.errors import LexiconError, nearest_hint
 from rasa_toplex.evaluation.text import printable
 from rasa_toplex.lexicon.entries import Entry, Tables, entries_of, identity, merged, to_lines
-from rasa_toplex.lexicon.stores import DEFAULT_STORE, Store, open_store
+from rasa_toplex.lexicon.stores.registry import DEFAULT_STORE, Store, open_store
 
 store_option = click.option(
     "--store",
@@ -78,7 +78,7 @@ def list_entries(entity: str | None, url: str) -> None:
 @store_option
 def import_files(paths: tuple[Path, ...], entity: str | None, replace: bool, url: str) -> None:
     """Add the entries of Rasa YAML, text, CSV or JSON files, or of folders: all or none."""
-    from rasa_toplex.lexicon.files import list_files, read_file
+    from rasa_toplex.lexicon.formats.files import list_files, read_file
 
     files = [file for path in paths for file in list_files(path).values()]
     found = merged(read_file(file, table=entity) for file in files)
@@ -104,7 +104,7 @@ def import_files(paths: tuple[Path, ...], entity: str | None, replace: bool, url
 def export(out: Path | None, entity: str | None, url: str) -> None:
     """Print the entries as CSV, or write them to OUT. `import` reads them back unchanged."""
     from rasa_toplex.data.files import write_text
-    from rasa_toplex.lexicon.sheets import write_csv
+    from rasa_toplex.lexicon.formats.sheets import write_csv
 
     if out is not None and out.suffix.lower() != ".csv":
         raise LexiconError(f"An export is CSV, so its name ends in .csv, unlike '{out}'.")

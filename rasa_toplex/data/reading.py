@@ -5,14 +5,14 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from rasa_toplex.data.collection import Collection
-from rasa_toplex.data.conll import add_conll, looks_like_conll
 from rasa_toplex.data.corpus import Corpus
 from rasa_toplex.data.files import files_under, read_text
-from rasa_toplex.data.huric import add_huric
-from rasa_toplex.data.rasa_json import add_json, looks_like_json_nlu
-from rasa_toplex.data.rasa_yaml import add_yaml, looks_like_yaml_nlu
-from rasa_toplex.data.top_tsv import add_top, looks_like_top
+from rasa_toplex.data.formats.collection import Collection
+from rasa_toplex.data.formats.conll import add_conll, looks_like_conll
+from rasa_toplex.data.formats.huric import add_huric
+from rasa_toplex.data.formats.rasa_json import add_json, looks_like_json_nlu
+from rasa_toplex.data.formats.rasa_yaml import add_yaml, looks_like_yaml_nlu
+from rasa_toplex.data.formats.top_tsv import add_top, looks_like_top
 from rasa_toplex.errors import DataError
 
 logger = logging.getLogger(__name__)

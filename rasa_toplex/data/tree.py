@@ -2,12 +2,18 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from typing import Final, Literal
+from typing import Final, Literal, NamedTuple
 
 Kind = Literal["act", "intent", "slot"]
 ACT: Final = "act"
 INTENT: Final = "intent"
 SLOT: Final = "slot"
+
+
+class Candidate(NamedTuple):
+    text: str
+    value: str
+    score: float
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,11 +32,14 @@ class Node:
     role: str | None = None
     group: str | None = None
     value: str | None = None  # a slot's canonical value; None means the text that it covers
+    response_key: str | None = None  # `faq/x`, on an intent `faq`
     # Only a prediction sets the rest.
     confidence: float = 1.0
     role_confidence: float = 1.0
     group_confidence: float = 1.0
     listed: bool = False
+    corrected: bool = False  # `value` and `listed` come from a near match
+    candidates: tuple[Candidate, ...] = ()  # near entries, where none is sure
 
 
 def walk(nodes: Iterable[Node]) -> Iterator[Node]:

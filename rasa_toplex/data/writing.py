@@ -3,13 +3,13 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from rasa_toplex.data.collection import Collection
 from rasa_toplex.data.corpus import Corpus
 from rasa_toplex.data.files import write_text
-from rasa_toplex.data.losses import Losses
+from rasa_toplex.data.formats.collection import Collection
+from rasa_toplex.data.formats.losses import Losses
+from rasa_toplex.data.formats.top_writing import top_text
+from rasa_toplex.data.formats.yaml_writing import rasa_yaml_text
 from rasa_toplex.data.reading import collect, data_files
-from rasa_toplex.data.top_writing import top_text
-from rasa_toplex.data.yaml_writing import rasa_yaml_text
 from rasa_toplex.errors import DataError
 
 _Writer = Callable[[Collection, Losses], str]

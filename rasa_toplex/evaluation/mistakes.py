@@ -5,8 +5,8 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
-from rasa_toplex.data.brackets import write_brackets
 from rasa_toplex.data.corpus import Example
+from rasa_toplex.data.formats.brackets import write_brackets
 from rasa_toplex.data.tree import Node, walk
 from rasa_toplex.evaluation.comparison import Comparison, is_flat, overlap, span_of
 from rasa_toplex.evaluation.splits import text_key

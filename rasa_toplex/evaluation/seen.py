@@ -5,10 +5,10 @@ import json
 from collections.abc import Iterable
 from pathlib import Path
 
+from rasa_toplex.artifact.folder import SEEN_FILE
 from rasa_toplex.data.corpus import Example
 from rasa_toplex.errors import ModelError
 from rasa_toplex.evaluation.splits import text_key
-from rasa_toplex.runtime.folder import SEEN_FILE
 
 
 def save_seen(examples: Iterable[Example], folder: Path) -> None:

@@ -6,11 +6,11 @@ from dataclasses import replace
 import numpy as np
 
 from rasa_toplex.data.tree import ACT, INTENT, Node
+from rasa_toplex.features.edges import Edges
+from rasa_toplex.features.label_space import Arrays
+from rasa_toplex.features.span_labels import Link, SpanLabels, probability
 from rasa_toplex.hermit.tags import Span
 from rasa_toplex.hermit.viterbi import Lattice, constrained
-from rasa_toplex.neural.edges import Edges
-from rasa_toplex.neural.labels import Link, SpanLabels, probability
-from rasa_toplex.neural.scheme import Arrays
 
 
 class HermitDecoder:

@@ -11,12 +11,12 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from rasa_toplex.features.inputs import padded
 from rasa_toplex.hermit.crf import Crf
-from rasa_toplex.hermit.labels import HermitScheme
+from rasa_toplex.hermit.levels import HermitScheme
 from rasa_toplex.hermit.tags import Span, to_tags
-from rasa_toplex.neural.encoder import Encoded
-from rasa_toplex.neural.inputs import padded
-from rasa_toplex.neural.layers import (
+from rasa_toplex.nn.encoder import Encoded
+from rasa_toplex.nn.layers import (
     DROPOUT,
     IMPOSSIBLE,
     BiLSTM,
@@ -27,8 +27,8 @@ from rasa_toplex.neural.layers import (
     intent_loss,
     zeroed,
 )
-from rasa_toplex.neural.marks import Marks
-from rasa_toplex.neural.network import Network, Tensors, Trees, token_mask
+from rasa_toplex.nn.lexicon_features import Marks
+from rasa_toplex.nn.network import Network, Tensors, Trees, token_mask
 from rasa_toplex.options import Ablation
 
 UPPER_SIZE = 128

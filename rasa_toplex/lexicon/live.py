@@ -7,14 +7,14 @@ import time
 import weakref
 from pathlib import Path
 
-from rasa_toplex.lexicon.file_source import FileSource
-from rasa_toplex.lexicon.follower import Follower, SourceState
 from rasa_toplex.lexicon.locations import DEFAULT_STORE, Location, effective_locations, locate
 from rasa_toplex.lexicon.own import OwnEntries
-from rasa_toplex.lexicon.source import Source
-from rasa_toplex.lexicon.store import Store
-from rasa_toplex.lexicon.store_source import StoreSource
-from rasa_toplex.lexicon.stores import store_at
+from rasa_toplex.lexicon.sources.base import Source
+from rasa_toplex.lexicon.sources.file import FileSource
+from rasa_toplex.lexicon.sources.poller import Follower, SourceState
+from rasa_toplex.lexicon.sources.store import StoreSource
+from rasa_toplex.lexicon.stores.base import Store
+from rasa_toplex.lexicon.stores.registry import store_at
 from rasa_toplex.lexicon.trained import TrainedLexicon
 from rasa_toplex.lexicon.view import LexiconView
 from rasa_toplex.options import Options
@@ -97,7 +97,7 @@ def _source_at(location: Location, trained: TrainedLexicon) -> Source:
         snapshot = trained.snapshots.get(os.path.normpath(location.address), {})
         return FileSource(Path(location.address), snapshot)
     if location.kind == "http":
-        from rasa_toplex.lexicon.http_source import HttpSource  # slow to import, and rarely used
+        from rasa_toplex.lexicon.sources.http import HttpSource  # slow to import, and rarely used
 
         return HttpSource(location, trained.links)
     return StoreSource(store_at(location))

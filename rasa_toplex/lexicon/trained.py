@@ -28,8 +28,8 @@ from rasa_toplex.lexicon.entries import (
     to_line,
     to_lines,
 )
-from rasa_toplex.lexicon.files import Snapshot, list_files, read_snapshot
 from rasa_toplex.lexicon.folding import fold
+from rasa_toplex.lexicon.formats.files import Snapshot, list_files, read_snapshot
 from rasa_toplex.lexicon.index import Index, keys_of, needle_of
 from rasa_toplex.lexicon.links import Links, learn_links
 from rasa_toplex.lexicon.locations import effective_locations, refuse_secrets
@@ -75,7 +75,7 @@ class TrainedLexicon:
             snapshots,
         )
         trained.layers  # noqa: B018  (what cannot be indexed must fail now, not at loading)
-        trained._report([*tables, *in_files], corpus.regex_names, options)
+        trained._report([*tables, *in_files], corpus.patterns, options)
         return trained
 
     def save(self, folder: Path | str) -> None:

@@ -2,7 +2,7 @@
 
 from itertools import pairwise, product
 
-from rasa_toplex.neural.pieces import Pieces
+from rasa_toplex.features.subwords import Pieces
 
 _KEY_ROWS = (
     "qwertyuiop asdfghjkl zxcvbnm yxcvbnm qsdfghjklm wxcvbn йцукенгшщзх фывапролджэ ячсмитьбю"

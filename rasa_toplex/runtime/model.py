@@ -9,20 +9,20 @@ from typing import Any
 import numpy as np
 from safetensors.numpy import load_file
 
+from rasa_toplex.artifact import folder as files
+from rasa_toplex.artifact.archive import read_model_files
+from rasa_toplex.artifact.folder import Card
 from rasa_toplex.data.tokens import MAX_MESSAGE_CHARACTERS, Token, tokenize, trimmed_span
 from rasa_toplex.data.tree import INTENT, SLOT, Node, entities_of, frames_of
+from rasa_toplex.features.inputs import InputBuilder, Message
+from rasa_toplex.features.label_space import Arrays
+from rasa_toplex.features.markers import MARKER_VARIANTS, marker_arrays
+from rasa_toplex.features.subwords import Pieces, Vocabulary
 from rasa_toplex.lexicon.entries import Match
 from rasa_toplex.lexicon.live import LiveLexicon
 from rasa_toplex.lexicon.trained import TrainedLexicon
 from rasa_toplex.lexicon.view import LexiconView
-from rasa_toplex.neural.inputs import InputBuilder, Message
-from rasa_toplex.neural.markers import MARKER_VARIANTS, marker_arrays
-from rasa_toplex.neural.pieces import Pieces, Vocabulary
-from rasa_toplex.neural.scheme import Arrays
 from rasa_toplex.options import read_options
-from rasa_toplex.runtime import folder as files
-from rasa_toplex.runtime.archive import read_model_files
-from rasa_toplex.runtime.folder import Card
 from rasa_toplex.runtime.intents import IntentRanker
 from rasa_toplex.runtime.mashing import is_mashed
 from rasa_toplex.runtime.result import MatchDecision, Parse

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from rasa_toplex.data.brackets import write_brackets
+from rasa_toplex.data.formats.brackets import write_brackets
 from rasa_toplex.data.tree import ACT, SLOT, Node, entities_of, frames_of, with_acts
 from rasa_toplex.options import COMPONENT_NAMES, Options
 

@@ -11,7 +11,7 @@ from aiohttp import web
 from aiohttp.typedefs import Handler
 
 from rasa_toplex.errors import LexiconError, nearest_hint
-from rasa_toplex.lexicon.stores import MissingStoreError, StoreError
+from rasa_toplex.lexicon.stores.registry import MissingStoreError, StoreError
 from rasa_toplex.runtime.model import Model
 from rasa_toplex.server.bodies import MB, Refusal, decode_json, decode_object, read_body
 from rasa_toplex.server.lanes import Lane

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from rasa_toplex.data.tree import INTENT, Node
-from rasa_toplex.neural.edges import Edges
-from rasa_toplex.neural.labels import Link, SpanLabels
-from rasa_toplex.neural.scheme import Arrays
+from rasa_toplex.features.edges import Edges
+from rasa_toplex.features.label_space import Arrays
+from rasa_toplex.features.span_labels import Link, SpanLabels
 from rasa_toplex.top.chart import Siblings, all_spans, fill_chart
 
 

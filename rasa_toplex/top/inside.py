@@ -10,8 +10,8 @@ import torch
 from torch import Tensor
 
 from rasa_toplex.data.tree import INTENT
-from rasa_toplex.neural.labels import SpanLabels
-from rasa_toplex.neural.layers import IMPOSSIBLE
+from rasa_toplex.features.span_labels import SpanLabels
+from rasa_toplex.nn.layers import IMPOSSIBLE
 
 Reduce = Callable[[Tensor, int], Tensor]  # torch.logsumexp or torch.amax
 

@@ -9,8 +9,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from rasa_toplex.neural.encoder import Encoded
-from rasa_toplex.neural.layers import (
+from rasa_toplex.nn.encoder import Encoded
+from rasa_toplex.nn.layers import (
     DROPOUT,
     IMPOSSIBLE,
     BiLSTM,
@@ -20,11 +20,11 @@ from rasa_toplex.neural.layers import (
     intent_loss,
     zeroed,
 )
-from rasa_toplex.neural.marks import Marks
-from rasa_toplex.neural.network import Network, Tensors, Trees, token_mask
+from rasa_toplex.nn.lexicon_features import Marks
+from rasa_toplex.nn.network import Network, Tensors, Trees, token_mask
 from rasa_toplex.options import Ablation
+from rasa_toplex.top.chains import TopScheme, chains_below
 from rasa_toplex.top.inside import labels_by_kind, over_all_trees
-from rasa_toplex.top.labels import TopScheme, chains_below
 
 CONTEXT_SIZE = 256
 SPAN_SIZE = 256

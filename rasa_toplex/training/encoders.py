@@ -15,7 +15,7 @@ from transformers.utils import cached_file
 from rasa_toplex.data.corpus import Example
 from rasa_toplex.data.tree import entities_of
 from rasa_toplex.errors import ModelError
-from rasa_toplex.neural.pieces import MAX_PIECES, Vocabulary
+from rasa_toplex.features.subwords import MAX_PIECES, Vocabulary
 from rasa_toplex.options import Options
 
 logger = logging.getLogger(__name__)

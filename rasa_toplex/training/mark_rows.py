@@ -10,10 +10,10 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 from rasa_toplex.data.tokens import tokenize
+from rasa_toplex.features.subwords import Vocabulary
 from rasa_toplex.lexicon.entries import Match
 from rasa_toplex.lexicon.folding import fold
 from rasa_toplex.lexicon.trained import TrainedLexicon
-from rasa_toplex.neural.pieces import Vocabulary
 from rasa_toplex.training.augment import Augmenter
 from rasa_toplex.training.edits import leaf_slots, with_values
 from rasa_toplex.training.rows import Row

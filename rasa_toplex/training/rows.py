@@ -14,10 +14,10 @@ from rasa_toplex.data.corpus import Example
 from rasa_toplex.data.tokens import MAX_MESSAGE_CHARACTERS, Token, tokenize
 from rasa_toplex.data.tree import Node, entities_of, frames_of, walk
 from rasa_toplex.errors import DataError
+from rasa_toplex.features.inputs import InputBuilder, Message, padded
+from rasa_toplex.features.label_space import Scheme, to_token_positions
+from rasa_toplex.features.subwords import Pieces, Vocabulary
 from rasa_toplex.lexicon.entries import Match
-from rasa_toplex.neural.inputs import InputBuilder, Message, padded
-from rasa_toplex.neural.pieces import Pieces, Vocabulary
-from rasa_toplex.neural.scheme import Scheme, to_token_positions
 
 logger = logging.getLogger(__name__)
 

@@ -11,23 +11,23 @@ import numpy as np
 import safetensors.numpy
 import safetensors.torch
 
+from rasa_toplex.artifact import folder as files
+from rasa_toplex.artifact.folder import Card
 from rasa_toplex.data.tree import Node, walk
 from rasa_toplex.errors import ModelError
 from rasa_toplex.evaluation.seen import save_seen
+from rasa_toplex.export.graph import TorchSession, export
+from rasa_toplex.export.quantise import quantise
+from rasa_toplex.features.inputs import Message
+from rasa_toplex.features.markers import marker_arrays
 from rasa_toplex.lexicon.entries import Match
 from rasa_toplex.lexicon.live import LiveLexicon
 from rasa_toplex.lexicon.trained import TrainedLexicon
-from rasa_toplex.neural.disambiguator import Disambiguator
-from rasa_toplex.neural.inputs import Message
-from rasa_toplex.neural.markers import marker_arrays
-from rasa_toplex.neural.network import Network
-from rasa_toplex.runtime import folder as files
-from rasa_toplex.runtime.folder import Card
+from rasa_toplex.nn.disambiguator import Disambiguator
+from rasa_toplex.nn.network import Network
 from rasa_toplex.runtime.model import Model
 from rasa_toplex.runtime.session import OnnxSession, Session
 from rasa_toplex.training.calibrate import calibrate
-from rasa_toplex.training.export import TorchSession, export
-from rasa_toplex.training.quantise import quantise
 from rasa_toplex.training.rows import Batcher, Row
 
 logger = logging.getLogger(__name__)

@@ -11,11 +11,11 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from rasa_toplex.data.corpus import Example
+from rasa_toplex.features.inputs import Message, padded
+from rasa_toplex.features.markers import MARKER_VARIANTS, marker_arrays
 from rasa_toplex.lexicon.trained import TrainedLexicon
-from rasa_toplex.neural.disambiguator import Disambiguator
-from rasa_toplex.neural.inputs import Message, padded
-from rasa_toplex.neural.markers import MARKER_VARIANTS, marker_arrays
-from rasa_toplex.neural.network import Network
+from rasa_toplex.nn.disambiguator import Disambiguator
+from rasa_toplex.nn.network import Network
 from rasa_toplex.options import Options
 from rasa_toplex.training import few_examples
 from rasa_toplex.training.augment import Augmenter

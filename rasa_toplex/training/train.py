@@ -11,20 +11,20 @@ from pathlib import Path
 import torch
 from safetensors.torch import load_file
 
+from rasa_toplex.artifact.archive import read_model_files
+from rasa_toplex.artifact.folder import SCHEMES, WEIGHTS_FILE, Card, reading, writing
 from rasa_toplex.data.corpus import Corpus
 from rasa_toplex.data.tree import SLOT, Node
 from rasa_toplex.errors import DataError
+from rasa_toplex.features.label_space import Scheme
+from rasa_toplex.features.markers import MARKER_VARIANTS
+from rasa_toplex.features.subwords import Vocabulary
 from rasa_toplex.hermit.network import HermitNetwork
 from rasa_toplex.lexicon.trained import TrainedLexicon
-from rasa_toplex.neural.disambiguator import Disambiguator
-from rasa_toplex.neural.markers import MARKER_VARIANTS
-from rasa_toplex.neural.network import Network
-from rasa_toplex.neural.pieces import Vocabulary
-from rasa_toplex.neural.scheme import Scheme
+from rasa_toplex.nn.disambiguator import Disambiguator
+from rasa_toplex.nn.network import Network
 from rasa_toplex.options import Options
-from rasa_toplex.runtime.archive import read_model_files
 from rasa_toplex.runtime.confidence import Calibration
-from rasa_toplex.runtime.folder import SCHEMES, WEIGHTS_FILE, Card, reading, writing
 from rasa_toplex.runtime.intents import intent_names
 from rasa_toplex.runtime.model import Model
 from rasa_toplex.top.network import TopNetwork

@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from rasa_toplex.data.corpus import Corpus, Example
-from rasa_toplex.data.inline import read_inline
-from rasa_toplex.data.rasa_examples import build_example
+from rasa_toplex.data.formats.inline import read_inline
+from rasa_toplex.data.formats.rasa_examples import build_example
 from rasa_toplex.data.reading import read_corpus
 from rasa_toplex.data.tree import SLOT, Node, entities_of
 from rasa_toplex.data.writing import write_corpus
@@ -61,7 +61,7 @@ def test_real_data_is_read_as_rasa_reads_it(shared_data, pattern):
     assert list(map(our_row, ours.examples)) == list(map(rasa_row, theirs.nlu_examples))
     assert ours.synonyms == theirs.entity_synonyms
     assert ours.tables == {table["name"]: table["elements"] for table in theirs.lookup_tables}
-    assert set(ours.regex_names) == {regex["name"] for regex in theirs.regex_features}
+    assert set(ours.patterns) == {regex["name"] for regex in theirs.regex_features}
 
 
 MARKUP = [*"[](){}:, \nx", "[a]", "(b)", "(b:c)", '{"entity": "e"}', '{"entity": "f", "value": 1}']

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rasa_toplex.data.brackets import MAX_TREE_DEPTH, read_brackets, write_brackets
 from rasa_toplex.data.corpus import Example
+from rasa_toplex.data.formats.brackets import MAX_TREE_DEPTH, read_brackets, write_brackets
 from rasa_toplex.data.tree import INTENT, SLOT, Node, walk
 from rasa_toplex.errors import DataError
 from tests.data.strategies import TEXTS, trees

@@ -1,6 +1,6 @@
 import pytest
 
-from rasa_toplex.data.brackets import write_brackets
+from rasa_toplex.data.formats.brackets import write_brackets
 from rasa_toplex.data.reading import read_corpus
 from rasa_toplex.errors import DataError
 

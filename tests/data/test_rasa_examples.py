@@ -1,8 +1,8 @@
 import pytest
 
-from rasa_toplex.data.brackets import write_brackets
-from rasa_toplex.data.inline import read_inline
-from rasa_toplex.data.rasa_examples import build_example, table_entries
+from rasa_toplex.data.formats.brackets import write_brackets
+from rasa_toplex.data.formats.inline import read_inline
+from rasa_toplex.data.formats.rasa_examples import build_example, table_entries
 from rasa_toplex.data.tree import entities_of
 from rasa_toplex.errors import DataError
 

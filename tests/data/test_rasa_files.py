@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from rasa_toplex.data.brackets import write_brackets
+from rasa_toplex.data.formats.brackets import write_brackets
 from rasa_toplex.data.reading import read_corpus
 from rasa_toplex.errors import DataError
 
@@ -55,7 +55,7 @@ def test_every_kind_of_block(save, caplog):
         f"{path}, line {line}" for line in (5, 9, 12)
     ]
     assert corpus.synonyms == {"NYC": "New York", "latest": "1.10"}
-    assert (corpus.tables, corpus.regex_names) == ({"answer": ["No", "on"]}, ["zip"])
+    assert (corpus.tables, list(corpus.patterns)) == ({"answer": ["No", "on"]}, ["zip"])
     assert {type(name) for name in (*corpus.tables, *corpus.synonyms.values())} == {str}
     assert not caplog.records
 
@@ -151,7 +151,7 @@ def test_json(read, save, caplog):
     (slot,) = first.nodes[0].children
     assert (slot.role, slot.value, second.nodes[0].label) == ("to", "New York", "ask")
     assert corpus.synonyms == {"Christiania": "Oslo"}
-    assert (corpus.tables, corpus.regex_names) == ({"city": ["Oslo", "Rome"]}, ["zip"])
+    assert (corpus.tables, list(corpus.patterns)) == ({"city": ["Oslo", "Rome"]}, ["zip"])
     assert "no intent are skipped" in caplog.text
 
 

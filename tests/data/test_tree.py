@@ -1,7 +1,7 @@
 import pytest
 
-from rasa_toplex.data.brackets import read_brackets, write_brackets
 from rasa_toplex.data.corpus import Example
+from rasa_toplex.data.formats.brackets import read_brackets, write_brackets
 from rasa_toplex.data.tree import SLOT, Node, entities_of, frames_of, split_intent, walk, with_acts
 
 TEXT, NODES = read_brackets(

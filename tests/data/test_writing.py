@@ -6,8 +6,8 @@ from hypothesis import HealthCheck, assume, given, settings
 from hypothesis import strategies as st
 
 from rasa_toplex.cli.convert import convert as convert_command
-from rasa_toplex.data.brackets import write_brackets
 from rasa_toplex.data.corpus import Corpus, Example
+from rasa_toplex.data.formats.brackets import write_brackets
 from rasa_toplex.data.reading import collect, read_corpus
 from rasa_toplex.data.tree import SLOT, Node, frames_of
 from rasa_toplex.data.writing import convert, write_corpus

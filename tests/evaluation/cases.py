@@ -1,7 +1,7 @@
 """Examples and parses, written as bracket strings."""
 
-from rasa_toplex.data.brackets import read_brackets
 from rasa_toplex.data.corpus import Example
+from rasa_toplex.data.formats.brackets import read_brackets
 from rasa_toplex.data.tree import frames_of
 from rasa_toplex.evaluation.comparison import compare
 from rasa_toplex.options import Options

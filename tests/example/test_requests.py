@@ -7,7 +7,7 @@ import pytest
 
 from rasa_toplex import actions
 from rasa_toplex.actions import read_requests, resolve
-from rasa_toplex.data.brackets import read_brackets
+from rasa_toplex.data.formats.brackets import read_brackets
 from rasa_toplex.options import read_options
 from rasa_toplex.runtime.result import Parse, Ranked
 

@@ -1,6 +1,9 @@
 import pytest
 
-from rasa_toplex.lexicon import file_source, http_source, live, store_source
+from rasa_toplex.lexicon import live
+from rasa_toplex.lexicon.sources import file as file_source
+from rasa_toplex.lexicon.sources import http as http_source
+from rasa_toplex.lexicon.sources import store as store_source
 from rasa_toplex.options import read_options
 from tests.lexicon.helpers import train
 from tests.redis_server import redis_server  # noqa: F401

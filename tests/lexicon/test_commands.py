@@ -10,7 +10,7 @@ from rasa_toplex import open_store
 from rasa_toplex.cli.lexicon import lexicon
 from rasa_toplex.errors import LexiconError
 from rasa_toplex.lexicon.entries import Entry, entries_of, to_lines
-from rasa_toplex.lexicon.sheets import read_csv, write_csv
+from rasa_toplex.lexicon.formats.sheets import read_csv, write_csv
 
 
 def run(*arguments):

@@ -3,9 +3,10 @@ from pathlib import Path
 import pytest
 
 from rasa_toplex.errors import LexiconError
-from rasa_toplex.lexicon import entries, file_source
+from rasa_toplex.lexicon import entries
 from rasa_toplex.lexicon.entries import entries_of
-from rasa_toplex.lexicon.files import list_files, read_file
+from rasa_toplex.lexicon.formats.files import list_files, read_file
+from rasa_toplex.lexicon.sources import file as file_source
 from tests.lexicon.helpers import eventually, listed, warnings_in
 
 YAML = """version: "3.1"

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from rasa_toplex.lexicon import http_source
 from rasa_toplex.lexicon import live as live_module
+from rasa_toplex.lexicon.sources import http as http_source
 from tests.lexicon.helpers import eventually, listed, warnings_in
 
 JSON = {"Content-Type": "application/json"}

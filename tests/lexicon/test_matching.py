@@ -6,10 +6,10 @@ from hypothesis import strategies as st
 
 from rasa_toplex.data.tokens import tokenize
 from rasa_toplex.errors import LexiconError
-from rasa_toplex.lexicon import source
 from rasa_toplex.lexicon.entries import MAX_MESSAGE_ENTRIES, Match, join_lines
 from rasa_toplex.lexicon.folding import fold, fold_all, fold_tokens
 from rasa_toplex.lexicon.index import Index, needle_of
+from rasa_toplex.lexicon.sources import base as source
 from rasa_toplex.lexicon.view import MAX_MATCHES
 from tests.lexicon.helpers import annotated, found, train, warnings_in
 

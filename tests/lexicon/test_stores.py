@@ -13,10 +13,11 @@ import pytest
 
 from rasa_toplex import open_store
 from rasa_toplex.errors import LexiconError
-from rasa_toplex.lexicon import redis_store, sqlite_store
 from rasa_toplex.lexicon.live import LiveLexicon
-from rasa_toplex.lexicon.store_source import StoreSource
-from rasa_toplex.lexicon.stores import MissingStoreError, StoreError
+from rasa_toplex.lexicon.sources.store import StoreSource
+from rasa_toplex.lexicon.stores import redis as redis_store
+from rasa_toplex.lexicon.stores import sqlite as sqlite_store
+from rasa_toplex.lexicon.stores.registry import MissingStoreError, StoreError
 from rasa_toplex.options import Options
 from tests.lexicon.helpers import eventually, listed, train, warnings_in
 from tests.redis_server import RedisServer

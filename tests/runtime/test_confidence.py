@@ -4,7 +4,7 @@ import pytest
 from rasa_toplex import load
 from rasa_toplex.data.corpus import Example
 from rasa_toplex.data.tokens import tokenize
-from rasa_toplex.neural.pieces import Pieces
+from rasa_toplex.features.subwords import Pieces
 from rasa_toplex.runtime.mashing import is_mashed
 from rasa_toplex.training.calibrate import calibrate
 from tests import toy

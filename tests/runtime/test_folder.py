@@ -6,9 +6,9 @@ import tarfile
 import pytest
 
 from rasa_toplex import load
+from rasa_toplex.artifact import archive
+from rasa_toplex.artifact.folder import CARD_FILE, FORMAT_VERSION, NETWORK_FILE, writing
 from rasa_toplex.errors import ModelError, OptionError
-from rasa_toplex.runtime import archive
-from rasa_toplex.runtime.folder import CARD_FILE, FORMAT_VERSION, NETWORK_FILE, writing
 
 HOME = "components/train_rasa_toplex.HermitTagger0"
 

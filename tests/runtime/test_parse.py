@@ -9,9 +9,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from rasa_toplex import load
-from rasa_toplex.data.brackets import read_brackets, write_brackets
+from rasa_toplex.artifact.folder import SCHEMES
+from rasa_toplex.data.formats.brackets import read_brackets, write_brackets
 from rasa_toplex.data.tokens import MAX_MESSAGE_CHARACTERS
-from rasa_toplex.runtime.folder import SCHEMES
 from tests import toy
 from tests.data.strategies import TEXTS
 

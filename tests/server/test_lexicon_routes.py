@@ -2,8 +2,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from rasa_toplex.lexicon.follower import Follower
-from rasa_toplex.lexicon.stores import StoreError, open_store
+from rasa_toplex.lexicon.sources.poller import Follower
+from rasa_toplex.lexicon.stores.registry import StoreError, open_store
 from tests.redis_server import redis_server  # noqa: F401
 from tests.server import serving
 from tests.server.serving import TOKEN, wait_until
@@ -146,7 +146,7 @@ def test_the_default_store_is_made_by_a_write_and_outlives_a_kill(hermit_folder,
 
 def test_a_store_that_loading_did_not_wait_for_is_in_force_from_the_start(start, monkeypatch):
     open_store("sqlite:///lexicon.db").add("city", ["Velmora"])
-    monkeypatch.setattr("rasa_toplex.lexicon.follower._follow", lambda *arguments: None)
+    monkeypatch.setattr("rasa_toplex.lexicon.sources.poller._follow", lambda *arguments: None)
     monkeypatch.setattr(Follower, "wait_for_first_poll", lambda *arguments: None)
 
     assert start().matches("fly to Velmora") == VELMORA

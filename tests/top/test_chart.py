@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 from scipy.special import logsumexp
 
 from rasa_toplex.data.tree import INTENT, SLOT
-from rasa_toplex.neural.labels import Link, SpanLabels
-from rasa_toplex.neural.layers import IMPOSSIBLE
+from rasa_toplex.features.span_labels import Link, SpanLabels
+from rasa_toplex.nn.layers import IMPOSSIBLE
 from rasa_toplex.top.chart import FLOOR, all_spans, fill_chart
 from rasa_toplex.top.inside import labels_by_kind, over_all_trees
 

@@ -4,8 +4,8 @@ import random
 
 import pytest
 
-from rasa_toplex.data.brackets import write_brackets
 from rasa_toplex.data.corpus import Corpus, Example
+from rasa_toplex.data.formats.brackets import write_brackets
 from rasa_toplex.data.tree import SLOT, Node
 from rasa_toplex.lexicon.trained import TrainedLexicon
 from rasa_toplex.options import Options

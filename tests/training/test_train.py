@@ -8,12 +8,12 @@ import torch
 from safetensors.torch import load_file
 
 from rasa_toplex import load
-from rasa_toplex.data.brackets import write_brackets
+from rasa_toplex.artifact.folder import WEIGHTS_FILE
 from rasa_toplex.data.corpus import Corpus, Example
+from rasa_toplex.data.formats.brackets import write_brackets
 from rasa_toplex.data.tree import SLOT, Node
 from rasa_toplex.errors import DataError, ModelError, OptionError
 from rasa_toplex.options import NETWORKS, read_options
-from rasa_toplex.runtime.folder import WEIGHTS_FILE
 from rasa_toplex.training import loop, saving
 from rasa_toplex.training.train import train
 from tests import toy

@@ -22,7 +22,7 @@ from rasa_toplex.benchmarks.systems import DIET, IN_RASA, TIMED_DIET, make_syste
 from rasa_toplex.benchmarks.toplex_system import Toplex, write_lexicon
 from rasa_toplex.benchmarks.words import place_names
 from rasa_toplex.benchmarks.workspace import Workspace
-from rasa_toplex.lexicon.stores import open_store
+from rasa_toplex.lexicon.stores.registry import open_store
 
 logger = logging.getLogger(__name__)
 

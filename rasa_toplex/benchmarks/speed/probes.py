@@ -80,7 +80,7 @@ def with_lexicon(
     """The cost of one source: until its last entry is live, on each parse, and to add to it."""
     import psutil
 
-    from rasa_toplex.lexicon.stores import open_store
+    from rasa_toplex.lexicon.stores.registry import open_store
     from rasa_toplex.runtime.model import load
 
     started = time.perf_counter()

@@ -1,0 +1,1 @@
+"""The stored format of a model, which no other package reads or writes."""

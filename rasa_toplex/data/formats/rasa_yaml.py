@@ -1,0 +1,63 @@
+"""Reading Rasa's NLU data in YAML, without Rasa."""
+
+import logging
+import re
+from pathlib import Path
+from typing import Any
+
+from rasa_toplex.data.files import quoted
+from rasa_toplex.data.formats.collection import OTHER_METADATA, Collection
+from rasa_toplex.data.formats.inline import read_inline
+from rasa_toplex.data.formats.rasa_blocks import Block, load_sections, nlu_blocks
+from rasa_toplex.data.formats.rasa_examples import faults_in
+
+logger = logging.getLogger(__name__)
+
+_NLU_KEY = re.compile(r"""(?:^[ \t]*|[{,]\s*)["']?(?:nlu|examples)["']?[ \t]*:""", re.I | re.M)
+
+
+def looks_like_yaml_nlu(text: str) -> bool:
+    return bool(_NLU_KEY.search(text))
+
+
+def add_yaml(collection: Collection, text: str, path: Path) -> None:
+    sections = load_sections(text, str(path))
+    if sections is None:
+        return
+    if "responses" in sections:
+        collection.unread.add("responses")
+    if "nlu" not in sections:
+        logger.warning("%s has no 'nlu:' at its top level, and is skipped.", path)
+    for block in nlu_blocks(sections, str(path)):
+        _add_block(collection, block)
+
+
+def _add_block(collection: Collection, block: Block) -> None:
+    kind, name, items = block.kind, block.name, list(block.items())
+    if block.has_metadata:
+        collection.unread.add(OTHER_METADATA)
+    if not items:
+        logger.warning("%s: the %s %s has no examples.", block.origin, kind, quoted(name))
+    texts = [text for text, _, _ in items]
+    if kind == "intent":
+        for marked, metadata, line in items:
+            _add_example(collection, marked, name, metadata, f"{block.file}, line {line}")
+    elif kind == "lookup":
+        collection.add_table(name, texts)
+    elif kind == "synonym":
+        collection.corpus.synonyms.update((text, name) for text in texts if text)
+    else:
+        for pattern in texts:
+            collection.add_pattern(name, pattern)
+
+
+def _add_example(
+    collection: Collection, marked: str, intent: str, metadata: Any, origin: str
+) -> None:
+    with faults_in(origin, marked):
+        text, entities = read_inline(marked)
+    collection.add_rasa_example(text, intent, entities, metadata, origin)
+    for entity in entities:
+        words, value = text[entity["start"] : entity["end"]], entity["value"]
+        if value not in (words, None, ""):
+            collection.corpus.synonyms[words] = str(value)

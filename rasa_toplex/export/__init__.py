@@ -1,0 +1,1 @@
+"""From a torch network to an int8 ONNX graph."""

@@ -1,0 +1,1 @@
+"""A network's inputs and label spaces, in numpy."""

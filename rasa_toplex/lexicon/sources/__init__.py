@@ -1,0 +1,1 @@
+"""What a running model follows: files, stores and URLs."""

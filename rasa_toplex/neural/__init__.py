@@ -1,1 +1,0 @@
-"""What both networks share: their inputs, their label parts and their common layers."""
