@@ -1,23 +1,27 @@
 """The public data sets, each as training rows and the rows to score."""
 
+import csv
+import io
 import json
 import random
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from rasa_toplex.benchmarks.download import data_folder, nlubm_files
 from rasa_toplex.benchmarks.system import BenchmarkError
 from rasa_toplex.data.corpus import Corpus, Example
 from rasa_toplex.data.files import read_text
 from rasa_toplex.data.reading import read_corpus
-from rasa_toplex.data.tree import INTENT, Node, walk
+from rasa_toplex.data.tree import INTENT, SLOT, Node, walk
 from rasa_toplex.errors import nearest_hint
 from rasa_toplex.evaluation import splits
 
 SEED = 0
-OUT_OF_SCOPE = "oos"  # CLINC150's label, which no training row has
+OUT_OF_SCOPE = "oos"  # the label of rows that fit no intent; no training row has it
+HINT3_BOTS = ("sofmattress", "curekart", "powerplay11")
 NLUBM_FOLDS = range(1, 11)
 HURIC_FOLDS = range(1, 6)
 
@@ -26,6 +30,13 @@ HURIC_FOLDS = range(1, 6)
 class Split:
     train: Corpus
     test: list[Example]
+
+
+@dataclass(frozen=True, slots=True)
+class Answer(Example):
+    """An example that comes with the slots that the assistant had just asked for, if any."""
+
+    asked: tuple[str, ...] = ()
 
 
 def load(name: str, *, validation: bool = False, rows: int | None = None) -> Split:
@@ -145,6 +156,68 @@ def _bot(name: str, validation: bool) -> Split:
     return assistant([_path(name)], validation)
 
 
+def _apart(split: Split, *others: Sequence[Example]) -> Split:
+    """The split without those of its scored rows whose texts the other rows have too."""
+    taken = {splits.text_key(example.text) for rows in others for example in rows}
+    return Split(split.train, [e for e in split.test if splits.text_key(e.text) not in taken])
+
+
+def hint3_table(name: str) -> list[dict[str, str]]:
+    """The lines of one of HINT3's files, with OUT_OF_SCOPE for its own label for that."""
+    lines = csv.DictReader(io.StringIO(read_text(_path(f"hint3/{name}.csv"))))
+    return [
+        {name: OUT_OF_SCOPE if cell == "NO_NODES_DETECTED" else cell for name, cell in line.items()}
+        for line in lines
+    ]
+
+
+def _hint3(bot: str, validation: bool) -> Split:
+    train, test = (
+        [
+            Example.flat(line["sentence"], line["label"])
+            for line in hint3_table(f"dataset/v1/{part}/{bot}_{part}")
+        ]
+        for part in ("train", "test")
+    )
+    return _apart(_hold_out(Corpus(train), 0.3), test) if validation else Split(Corpus(train), test)
+
+
+def _banking77(shots: int, validation: bool) -> Split:
+    def part(name: str) -> list[Example]:
+        files = (_path(f"banking77/{name}/{file}") for file in ("seq.in", "label"))
+        return list(map(Example.flat, *(read_text(file).strip().split("\n") for file in files)))
+
+    train, test = Corpus(part(f"train_{shots}")), part("test")
+    return _apart(Split(train, part("valid")), test) if validation else Split(train, test)
+
+
+def _restaurant8k(validation: bool) -> Split:
+    def part(name: str) -> list[Example]:
+        return list(map(_booking_turn, json.loads(read_text(_path(f"restaurant8k/{name}.json")))))
+
+    train, test = part("train_5"), part("test")
+    corpus = Corpus([Example(example.text, example.intent, example.nodes) for example in train])
+    if validation:
+        return _apart(Split(corpus, part("train_0")), train, test)
+    return Split(corpus, test)
+
+
+def _booking_turn(turn: dict[str, Any]) -> Answer:
+    """Where labels overlap, as date and time do in "in an hour", the first and longest stays."""
+    labelled = (
+        Node(SLOT, label["slot"], span.get("startIndex", 0), span["endIndex"])
+        for label in turn.get("labels", ())
+        for span in [label["valueSpan"]]
+    )
+    slots: list[Node] = []
+    for slot in sorted(labelled, key=lambda slot: (slot.start, -slot.end)):
+        if not slots or slots[-1].end <= slot.start:
+            slots.append(slot)
+    example = Example.flat(turn["userInput"]["text"], "inform", slots)
+    asked = tuple(dict.fromkeys(turn.get("context", {}).get("requestedSlots", ())))
+    return Answer(example.text, example.intent, example.nodes, asked=asked)
+
+
 DATA_SETS: dict[str, Callable[[bool], Split]] = {
     **{f"nlubm-{fold}": partial(_nlubm, fold) for fold in NLUBM_FOLDS},
     "top": _top,
@@ -159,4 +232,8 @@ DATA_SETS: dict[str, Callable[[bool], Split]] = {
     "financial-demo": partial(_bot, "financial-demo/data/nlu/nlu.yml"),
     "helpdesk": partial(_bot, "helpdesk-assistant/nlu.yml"),
     **{f"xsid-{language}": partial(_xsid, language) for language in ("de", "zh", "ar")},
+    **{f"hint3-{bot}": partial(_hint3, bot) for bot in HINT3_BOTS},
+    **{f"banking77-{shots}": partial(_banking77, shots) for shots in (5, 10)},
+    "osm-chatbot": partial(_bot, "osm-chatbot/data"),
+    "restaurant8k": _restaurant8k,
 }

@@ -1,4 +1,4 @@
-"""Seeded splits into training and test rows, made within each intent."""
+"""Seeded splits into training and test rows, made within each intent and each `faq/x`."""
 
 import random
 from collections import defaultdict
@@ -71,7 +71,7 @@ def _shuffled_by_intent(distinct: dict[str, Example], seed: int) -> list[list[st
     """Each intent's texts, in an order that does not depend on the order of the files."""
     by_intent = defaultdict(list)
     for key in sorted(distinct):
-        by_intent[distinct[key].intent].append(key)
+        by_intent[distinct[key].full_intent].append(key)
     for intent, keys in by_intent.items():
         random.Random(f"{seed} {intent}").shuffle(keys)
     return [by_intent[intent] for intent in sorted(by_intent)]
