@@ -99,7 +99,7 @@ def join_lines(lines: Iterable[str]) -> str:
 
 def chunks_of(lines: str) -> Iterator[list[str]]:
     """The lines, about a millisecond's work at a time. Other threads get a turn in between."""
-    start = 0
+    start, lines = 0, getattr(lines, "packed", lines)
     while start < len(lines):
         if start:
             time.sleep(0)
@@ -123,7 +123,7 @@ def merged(many: Iterable[Tables]) -> Tables:
     parts: dict[str, list[str]] = {}
     for tables in many:
         for name, lines in tables.items():
-            parts.setdefault(name, []).append(lines)
+            parts.setdefault(name, []).append(getattr(lines, "packed", lines))
     return {name: "".join(lines) for name, lines in parts.items()}
 
 

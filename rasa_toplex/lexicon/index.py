@@ -19,6 +19,7 @@ from rasa_toplex.lexicon.entries import (
     merged,
 )
 from rasa_toplex.lexicon.folding import fold_all
+from rasa_toplex.lexicon.tables import Table, as_tables
 
 _ROWS_A_BUCKET = 8
 _MAX_BUCKET_CHARACTERS = 200_000  # reached only by thousands of entries with one key
@@ -38,7 +39,7 @@ class Index:
     """Entries by key. A line that a table holds twice is kept once."""
 
     def __init__(self, tables: Tables | None = None) -> None:
-        tables = tables or {}
+        tables = {name: table.packed for name, table in as_tables(tables or {}).items()}
         size = checked_size(sum(lines.count("\n") for lines in tables.values()))
         self._buckets = [""] * (1 << (size // _ROWS_A_BUCKET).bit_length())
         self.counts: dict[str, int] = {}  # by table; none is zero
@@ -59,6 +60,18 @@ class Index:
         fields = (rest.partition("\n")[0].partition("\t") for rest in bucket.split(needle)[1:])
         return [Row(table, entry_of(line)) for table, _, line in fields]
 
+    def with_entries(self, name: str, table: Table) -> "Index":
+        return self.with_lines(name, table.packed)
+
+    def without_entries(self, name: str, table: Table) -> "Index":
+        return self.without_lines(name, table.packed)
+
+    def replaced_by(self, tables: Tables) -> "Index":
+        return Index(tables)
+
+    def with_withdrawn(self, name: str, table: Table) -> "Index":
+        return self
+
     def with_lines(self, table: str, lines: str) -> "Index":
         if not lines:
             return self
@@ -75,6 +88,7 @@ class Index:
 
     def without_texts(self, table: str, lines: str) -> "Index":
         """Without the entries that have these lines' texts, whatever their case and value."""
+        lines = getattr(lines, "packed", lines)
         return self._without(table, lines, lambda line: identity(line.partition("\t")[0]))
 
     def without_table(self, table: str) -> "Index":

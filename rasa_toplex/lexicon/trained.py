@@ -12,7 +12,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from rasa_toplex.data.corpus import Corpus
+from rasa_toplex.data.corpus import Corpus, Example
 from rasa_toplex.data.tree import entities_of
 from rasa_toplex.errors import LexiconError, ModelError
 from rasa_toplex.lexicon.entries import (
@@ -33,6 +33,7 @@ from rasa_toplex.lexicon.formats.files import Snapshot, list_files, read_snapsho
 from rasa_toplex.lexicon.index import Index, keys_of, needle_of
 from rasa_toplex.lexicon.links import Links, learn_links
 from rasa_toplex.lexicon.locations import effective_locations, refuse_secrets
+from rasa_toplex.lexicon.tables import Table
 from rasa_toplex.lexicon.view import Layer, LexiconView
 from rasa_toplex.options import Options
 
@@ -48,6 +49,7 @@ class TrainedLexicon:
     tables: Tables  # frozen: what no file source holds
     annotated: Tables  # by entity type, with the synonyms
     snapshots: dict[str, Snapshot]  # by the source's path, in order of precedence
+    matchers = ()
 
     @classmethod
     def build(cls, corpus: Corpus, options: Options) -> "TrainedLexicon":
@@ -58,7 +60,7 @@ class TrainedLexicon:
             checked_name(name): _table_lines(name, sorted(set(entries)))
             for name, entries in sorted(corpus.tables.items())
         }
-        annotated = _annotated_entries(corpus)
+        annotated = _annotated_entries(corpus.examples)
         keys = {
             entity: {fold(entry.value or entry.text) for entry in entries}
             for entity, entries in annotated.items()
@@ -87,7 +89,10 @@ class TrainedLexicon:
             "annotated": self.annotated,
             "snapshots": self.snapshots,
         }
-        Path(folder, FILE_NAME).write_text(json.dumps(saved, ensure_ascii=False), encoding="utf-8")
+        Path(folder, FILE_NAME).write_text(
+            json.dumps(saved, ensure_ascii=False, default=lambda table: table.packed),
+            encoding="utf-8",
+        )
 
     @classmethod
     def load(cls, folder: Path | str) -> "TrainedLexicon":
@@ -165,6 +170,14 @@ class TrainedLexicon:
             )
 
 
+def annotated_layer(examples: Iterable[Example], links: Links) -> Layer:
+    """The values that examples annotate, as training keeps them."""
+    nobody = Layer(Index(), {})
+    annotated = _annotated_entries(examples)
+    tables = {name: Table(_unowned_values(name, it, nobody)) for name, it in annotated.items()}
+    return Layer(Index(tables), {entity: (entity,) for entity in links.entities}, "annotated")
+
+
 def source_fingerprint(options: Options) -> str:
     """A digest of the files that training reads. Stores and URLs are no part of it."""
     refuse_secrets(options)
@@ -203,10 +216,10 @@ def _table_lines(name: str, entries: list[str]) -> str:
         raise LexiconError(f"Lookup table '{name}': {error}") from None
 
 
-def _annotated_entries(corpus: Corpus) -> dict[str, list[Entry]]:
+def _annotated_entries(examples: Iterable[Example]) -> dict[str, list[Entry]]:
     """Every slot label's texts, each with the value that it is most often given."""
     values: dict[str, dict[str, Counter[str]]] = defaultdict(lambda: defaultdict(Counter))
-    for example in corpus.examples:
+    for example in examples:
         for slot in entities_of(example.nodes, nested=True):
             text = example.text[slot.start : slot.end]
             given = [slot.value] if slot.value not in (None, text) else []

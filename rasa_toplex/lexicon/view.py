@@ -25,7 +25,7 @@ class Layer(NamedTuple):
 class LexiconView:
     """Layers in their order of precedence. It never changes, so threads may share it."""
 
-    def __init__(self, layers: Iterable[Layer] = ()) -> None:
+    def __init__(self, layers: Iterable[Layer] = (), matchers: Sequence[object] = ()) -> None:
         self._layers = [layer for layer in layers if layer.entries.counts]
 
     def matches(self, tokens: Sequence[Token], annotated: bool = False) -> list[Match]:

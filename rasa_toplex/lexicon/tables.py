@@ -1,0 +1,98 @@
+"""A table of entries, kept compactly."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from itertools import zip_longest
+
+from rasa_toplex.lexicon.entries import (
+    MAX_ENTRIES,
+    Entry,
+    chunks_of,
+    entry_of,
+    join_lines,
+    to_lines,
+)
+
+_BLOCK_CHARACTERS = 4096
+
+
+@dataclass(frozen=True, slots=True)
+class Table:
+    """Checked entries, in order. As one string, they take a tenth of the memory of objects."""
+
+    # The stored form: a line for each entry, with its text, or its text, a tab and its value.
+    packed: str = field(default="", repr=False)
+
+    @classmethod
+    def of(cls, entries: object, *, limit: int = MAX_ENTRIES) -> "Table":
+        """Check entries as users give them (texts, `{text, value}` or `Entry`); skip blank ones."""
+        return cls(to_lines(entries, limit=limit))
+
+    @classmethod
+    def of_lines(cls, lines: Iterable[str]) -> "Table":
+        """Of lines from `to_line` or `chunks`, for readers that check each entry in its place."""
+        return cls(join_lines(lines))
+
+    @classmethod
+    def join(cls, tables: Iterable["Table"]) -> "Table":
+        return cls("".join(table.packed for table in tables))
+
+    def __len__(self) -> int:
+        return self.packed.count("\n")
+
+    def __bool__(self) -> bool:
+        return bool(self.packed)
+
+    def __iter__(self) -> Iterator[Entry]:
+        return (entry_of(line) for chunk in self.chunks() for line in chunk if line.strip())
+
+    def chunks(self) -> Iterator[list[str]]:
+        """The lines, about a millisecond's work at a time. Other threads get a turn in between."""
+        return chunks_of(self.packed)
+
+    def changes_since(self, old: "Table", limit: int) -> tuple["Table", "Table"] | None:
+        """The entries that went, and at least those that came; None if over `limit` differ."""
+        gone: set[str] = set()
+        come: set[str] = set()
+        parts = _without_common_ends(old.packed, self.packed) if old != self else ()
+        for old_lines, new_lines in zip_longest(*map(chunks_of, parts)):
+            gone.update(old_lines or ())
+            come.update(new_lines or ())
+            gone, come = gone - come, come - gone
+            if len(gone) + len(come) > limit:
+                return None
+        for lines in self.chunks() if gone else ():
+            gone.difference_update(lines)  # of a line that was there twice, one may stay
+        return Table.of_lines(sorted(gone)), Table.of_lines(sorted(come))
+
+
+Tables = dict[str, Table]  # by name
+
+
+def merged(many: Iterable[Tables]) -> Tables:
+    """One table of each name."""
+    parts: dict[str, list[Table]] = {}
+    for tables in many:
+        for name, table in tables.items():
+            parts.setdefault(name, []).append(table)
+    return {name: Table.join(found) for name, found in parts.items()}
+
+
+def as_tables(tables: dict[str, Table] | dict[str, str]) -> Tables:
+    """For callers that still pass packed strings."""
+    return {name: t if isinstance(t, Table) else Table(t) for name, t in tables.items()}
+
+
+def _without_common_ends(old: str, new: str) -> tuple[str, str]:
+    block = _BLOCK_CHARACTERS
+    room, head, tail = min(len(old), len(new)) - block, 0, 0
+    while head < room and old[head : head + block] == new[head : head + block]:
+        head += block
+    while head + tail < room and old.endswith(
+        new[-tail - block : len(new) - tail], 0, len(old) - tail
+    ):
+        tail += block
+    head = old.rfind("\n", 0, head) + 1
+    if tail:
+        tail = len(old) - old.find("\n", len(old) - tail) - 1
+    return old[head : len(old) - tail], new[head : len(new) - tail]
