@@ -1,22 +1,40 @@
-"""The entry point. Commands import what is slow inside their bodies, to keep start-up short."""
+"""The entry point. A command's module is imported when it is asked for, to keep start-up short."""
 
 import logging
 import sys
+from importlib import import_module
 
 import click
 
-from rasa_toplex.cli.bench import bench
-from rasa_toplex.cli.convert import convert
-from rasa_toplex.cli.evaluate import evaluate
-from rasa_toplex.cli.lexicon import lexicon
-from rasa_toplex.cli.parse import parse
-from rasa_toplex.cli.serve import serve
-from rasa_toplex.cli.train import train
 from rasa_toplex.errors import ToplexError
 
-app = click.Group(
+# Each is the click command of that name in the module of that name.
+COMMANDS = (
+    "train",
+    "parse",
+    "explain",
+    "evaluate",
+    "review",
+    "serve",
+    "lexicon",
+    "examples",
+    "convert",
+    "bench",
+)
+
+
+class _LazyGroup(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        return getattr(import_module(f"rasa_toplex.cli.{cmd_name}"), cmd_name)
+
+
+app = _LazyGroup(
     "toplex",
-    [train, parse, evaluate, serve, bench, convert, lexicon],
     help="Train, try, serve and measure rasa-toplex models.",
     context_settings={"show_default": True},
 )

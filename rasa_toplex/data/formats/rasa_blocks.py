@@ -1,6 +1,8 @@
 """The blocks under `nlu:` in Rasa's YAML, which training data and lexicon files share."""
 
+import json
 import logging
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any, NamedTuple
@@ -15,6 +17,7 @@ logger = logging.getLogger(__name__)
 STRIPPED = "\n\r "  # what Rasa takes off the ends of an example
 _KINDS = ("intent", "synonym", "regex", "lookup")
 _NULLS = (None, "", "~", "null")
+_JSON_LITERAL = re.compile(r"true|false|null|-?(?:0|[1-9][0-9]{0,17})(?:\.[0-9]+)?")
 
 Item = tuple[str, Any, int]  # a text, its metadata and its line
 
@@ -23,6 +26,7 @@ class _Scalar(str):
     """Text that knows the line where it starts."""
 
     line: int
+    is_bare: bool  # neither in quotes nor a block
 
 
 class Block(NamedTuple):
@@ -96,6 +100,15 @@ def nlu_blocks(sections: dict[str, Any], file: str) -> list[Block]:
     )
 
 
+def as_json(value: Any) -> Any:
+    """A part of a document as plain data, in which a bare number or flag is one."""
+    if isinstance(value, dict):
+        return {str(key): as_json(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return list(map(as_json, value))
+    return json.loads(value) if value.is_bare and _JSON_LITERAL.fullmatch(value) else str(value)
+
+
 def _block(written: Any, file: str) -> Block:
     origin, fields = _origin(file, written), _lower_keys(written)
     kind = next((kind for kind in _KINDS if kind in fields), None)
@@ -120,6 +133,7 @@ def _decode_escapes(text: str) -> str:
 def _located(event: yaml.ScalarEvent) -> str:
     scalar = _Scalar(event.value)
     scalar.line = event.start_mark.line + (2 if event.style in ("|", ">") else 1)  # type: ignore[union-attr]
+    scalar.is_bare = not event.style
     return scalar
 
 

@@ -21,6 +21,7 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 _ANNOTATION_END = re.compile(r"\](?:\(|\[?\{)")
 _LEFTOVER_MARKUP = re.compile(r"""\{\s*["']entity["']\s*:|\] *\([\w.:-]+\)""")
 _TABLE_FILE = re.compile(r".*\.(?:txt|csv|tsv)", re.IGNORECASE)
+_PAYLOAD = re.compile(r"/[^\s{@/]+(?:/[^\s{@/]+)?(?:@[\d.]+)?\s*(?:\{.*\})?", re.DOTALL)
 _TREE_FORM = """\
   examples:
   - text: directions to [Dad's house](destination)
@@ -42,6 +43,11 @@ def faults_in(origin: str, text: str) -> Iterator[None]:
         yield
     except DataError as error:
         raise DataError(f"{place_of(origin, text)}: {error}") from None
+
+
+def is_payload(text: str) -> bool:
+    """Whether a message is a button's `/intent{...}`, which Rasa unpacks with no model."""
+    return bool(_PAYLOAD.fullmatch(text.strip()))
 
 
 def checked_text(value: object, what: str) -> str:

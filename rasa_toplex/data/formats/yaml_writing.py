@@ -20,9 +20,7 @@ from rasa_toplex.errors import DataError
 # holds one emoji into an escaped string.
 _NEEDS_ESCAPE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
 _PLAIN = re.compile(r"(?!(?:true|false|null|yes|no|on|off|y|n)$)[^\W\d_][\w+/.-]*", re.IGNORECASE)
-_NOT_ASCII = (
-    "# Keep this é: in a file that is all ASCII, Rasa takes a backslash and u as an escape."
-)
+NOT_ASCII = "# Keep this é: in a file that is all ASCII, Rasa takes a backslash and u as an escape."
 
 
 def rasa_yaml_text(collection: Collection, losses: Losses) -> str:
@@ -38,7 +36,7 @@ def rasa_yaml_text(collection: Collection, losses: Losses) -> str:
             if lines := list(_one_line_items(kind, name, items, losses)):
                 blocks.append(_block(kind, name, lines))
     text = 'version: "3.1"\n\nnlu:\n' + "\n".join(blocks)
-    return f"{_NOT_ASCII}\n{text}" if text.isascii() and "\\u" in text.lower() else text
+    return f"{NOT_ASCII}\n{text}" if text.isascii() and "\\u" in text.lower() else text
 
 
 def _one_line_items(kind: str, name: str, items: list[str], losses: Losses) -> Iterator[str]:
@@ -50,7 +48,7 @@ def _one_line_items(kind: str, name: str, items: list[str], losses: Losses) -> I
             losses.add(what, quoted(item))
 
 
-def _scalar(text: str) -> str:
+def yaml_scalar(text: str) -> str:
     if _PLAIN.fullmatch(text):
         return text
     written = json.dumps(text, ensure_ascii=False)
@@ -59,10 +57,10 @@ def _scalar(text: str) -> str:
 
 def _block(kind: str, name: str, items: list[str]) -> str:
     if _NEEDS_ESCAPE.search("".join(items)):
-        examples = _scalar("".join(f"- {item}\n" for item in items)) + "\n"
+        examples = yaml_scalar("".join(f"- {item}\n" for item in items)) + "\n"
     else:
         examples = "|\n" + "".join(f"    - {item}\n" for item in items)
-    return f"- {kind}: {_scalar(name)}\n  examples: {examples}"
+    return f"- {kind}: {yaml_scalar(name)}\n  examples: {examples}"
 
 
 def _intent_blocks(collection: Collection, losses: Losses) -> Iterator[str]:
@@ -87,22 +85,22 @@ def _intent_blocks(collection: Collection, losses: Losses) -> Iterator[str]:
         if tree is None and not _NEEDS_ESCAPE.search(marked):
             lines.append(marked)
         else:
-            metadata = f"    metadata:\n      tree: {_scalar(tree)}\n" if tree else ""
-            entries.append(f"  - text: {_scalar(marked)}\n{metadata}")
+            metadata = f"    metadata:\n      tree: {yaml_scalar(tree)}\n" if tree else ""
+            entries.append(f"  - text: {yaml_scalar(marked)}\n{metadata}")
     for intent, (lines, entries) in by_intent.items():
         if lines:
             yield _block("intent", intent, lines)
         if entries:
-            yield f"- intent: {_scalar(intent)}\n  examples:\n{''.join(entries)}"
+            yield f"- intent: {yaml_scalar(intent)}\n  examples:\n{''.join(entries)}"
 
 
 def _written(example: Example, losses: Losses) -> tuple[str, str | None]:
     """The text with its inline annotations, and the tree if they do not say it all."""
     place = place_of(example.origin, example.text)
     slots = list(_inline_slots(entities_of(example.nodes)))
-    if not _reads_back(example.text, slots):
+    if not reads_back(example.text, slots):
         slots = []
-        if not example.text.strip() or not _reads_back(example.text, slots):
+        if not example.text.strip() or not reads_back(example.text, slots):
             raise DataError(place)
         losses.add(
             "Brackets in a text forbid inline annotations; only its tree has its slots", place
@@ -132,7 +130,7 @@ def _inline_slots(slots: Iterable[Node]) -> Iterator[Node]:
             yield from _inline_slots(entities_of(slot.children))
 
 
-def _reads_back(text: str, slots: list[Node]) -> bool:
+def reads_back(text: str, slots: list[Node]) -> bool:
     """Rasa's markup has no escapes, so brackets in the text may change how it is read."""
     try:
         read_text, entities = read_inline(write_inline(text, slots))

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import islice
 from pathlib import PurePath
+from typing import NamedTuple
 
 from rasa_toplex.data.formats.rasa_blocks import Block, load_sections, nlu_blocks
 from rasa_toplex.errors import DataError, LexiconError
@@ -20,13 +21,43 @@ from rasa_toplex.lexicon.entries import (
     to_line,
     to_lines,
 )
+from rasa_toplex.lexicon.formats.columns import USUAL_COLUMNS, Columns
+from rasa_toplex.lexicon.formats.damage import check_entries, check_whole
 from rasa_toplex.lexicon.formats.sheets import read_csv
 
 # A folder may hold Rasa's other files too, which have no entries.
 _RASA_KEYS = {"nlu", "version", "stories", "rules", "responses", "flows", "intents", "slots"}
 
 
-def parse_tables(text: str, suffix: str, table: str, origin: object) -> Tables:
+class Contents(NamedTuple):
+    """One version of a file or reply, by which the next is judged."""
+
+    tables: Tables
+    text: str = ""  # empty where only the tables were kept, as in a model
+
+
+def parse_contents(
+    text: str,
+    suffix: str,
+    table: str,
+    origin: object,
+    *,
+    columns: Columns = USUAL_COLUMNS,
+    before: Contents | None = None,
+    reply: bool = False,
+) -> Contents:
+    """As `parse_tables`, but a text that looks half written or like an error is refused."""
+    before = before or Contents({})
+    is_json = suffix.lower() == ".json"  # which is invalid wherever it is cut
+    check_whole(text, "" if is_json else before.text, origin, reply=reply)
+    tables = parse_tables(text, suffix, table, origin, columns)
+    check_entries(f"{text}\n" if is_json else text, tables, before.tables, origin)
+    return Contents(tables, text)
+
+
+def parse_tables(
+    text: str, suffix: str, table: str, origin: object, columns: Columns = USUAL_COLUMNS
+) -> Tables:
     """`table` names the entries for which the text names none; `origin` is for messages."""
     reader = _READERS[checked_suffix(suffix, origin)]
     if "\0" in text:
