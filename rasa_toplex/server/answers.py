@@ -13,7 +13,8 @@ import regex
 from rasa_toplex.data.tokens import MAX_MESSAGE_CHARACTERS
 from rasa_toplex.runtime.model import Model
 from rasa_toplex.runtime.result import FALLBACK_INTENT, Parse, Ranked
-from rasa_toplex.server.bodies import Refusal, decode_object
+from rasa_toplex.web.decoding import decode_object
+from rasa_toplex.web.errors import HttpError
 
 _PAYLOAD = regex.compile(
     r"/ (?P<intent> [^{@]+ ) (?: @ (?P<confidence> [0-9]* \.? [0-9]* ) )? (?P<entities> \{.*\} )?",
@@ -43,11 +44,11 @@ def _read_message(body: bytes) -> tuple[str, Any]:
     message = decode_object(body, example='{"text": "hello"}')
     text, metadata = message.get("text"), message.get("metadata")
     if not isinstance(text, str):
-        raise Refusal(400, 'The body needs "text", a string, as in {"text": "hello"}.')
+        raise HttpError(400, 'The body needs "text", a string, as in {"text": "hello"}.')
     if not isinstance(metadata, dict | None):
-        raise Refusal(400, '"metadata" must be an object, as in {"lexicon": {"city": ["Oslo"]}}.')
+        raise HttpError(400, '"metadata" must be an object, as in {"lexicon": {"city": ["Oslo"]}}.')
     if "lexicon" in message:
-        raise Refusal(400, 'Put "lexicon" inside "metadata": {"metadata": {"lexicon": {...}}}.')
+        raise HttpError(400, 'Put "lexicon" inside "metadata": {"metadata": {"lexicon": {...}}}.')
     return text, (metadata or {}).get("lexicon")
 
 

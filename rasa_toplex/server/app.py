@@ -8,7 +8,6 @@ import asyncio
 import logging
 import threading
 import time
-import traceback
 from collections.abc import AsyncIterator
 
 from aiohttp import web
@@ -19,11 +18,13 @@ from rasa_toplex.errors import LexiconError
 from rasa_toplex.options import COMPONENT_NAMES
 from rasa_toplex.runtime.model import Model
 from rasa_toplex.server.answers import answer
-from rasa_toplex.server.bodies import KB, Refusal, read_body
 from rasa_toplex.server.lanes import Lane, usable_cores
 from rasa_toplex.server.lexicons import LexiconRoutes
 from rasa_toplex.server.metrics import Metrics
-from rasa_toplex.server.playground import playground_routes
+from rasa_toplex.web.bodies import error_response, read_body
+from rasa_toplex.web.decoding import KB
+from rasa_toplex.web.errors import HttpError
+from rasa_toplex.web.pages import page_routes
 
 logger = logging.getLogger(__name__)
 
@@ -62,7 +63,7 @@ class Service:
                 web.get("/status", self._status),
                 web.get("/metrics", self._metrics.send),
                 *self._lexicons.routes(),
-                *playground_routes(),
+                *page_routes("rasa_toplex.server"),
             ]
         )
         app.cleanup_ctx.append(self._close_lanes_at_end)
@@ -74,7 +75,7 @@ class Service:
         try:
             reply = await lane.run(answer, self._model, self._threshold, body)
         except LexiconError as fault:
-            raise Refusal(400, str(fault)) from None
+            raise HttpError(400, str(fault)) from None
         self._metrics.count_intent(reply.intent)
         return web.json_response(text=reply.json)
 
@@ -83,9 +84,9 @@ class Service:
 
     async def _ready(self, request: web.Request) -> web.Response:
         if self.stopping:
-            raise Refusal(503, "The server is stopping.")
+            raise HttpError(503, "The server is stopping.")
         if self._first_reading.is_alive():
-            raise Refusal(503, "The server is still reading its lexicons.")
+            raise HttpError(503, "The server is still reading its lexicons.")
         return web.json_response({"status": "ok"})
 
     async def _status(self, request: web.Request) -> web.Response:
@@ -108,7 +109,7 @@ class Service:
         try:
             response = await handler(request)
         except Exception as fault:
-            response = _refusal_for(fault).response()
+            response = error_response(fault)
         finally:
             self.in_progress.discard(task)
         if self.stopping:
@@ -120,17 +121,3 @@ class Service:
         yield
         for lane in self._lanes:
             lane.close()
-
-
-def _refusal_for(fault: Exception) -> Refusal:
-    if isinstance(fault, Refusal):
-        return fault
-    if isinstance(fault, web.HTTPMethodNotAllowed):
-        allowed = ", ".join(sorted(fault.allowed_methods))
-        return Refusal(405, f"This route takes {allowed}.", {"Allow": allowed})
-    if isinstance(fault, web.HTTPNotFound):
-        return Refusal(404, "There is no such route. Messages go to POST /model/parse.")
-    # The frames and the type only: an exception's own words may quote the message.
-    frames = "".join(traceback.format_tb(fault.__traceback__))
-    logger.error("A request failed with %s:\n%s", type(fault).__name__, frames)
-    return Refusal(500, "The request failed. The server's log has the traceback.")

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeVar
 
-from rasa_toplex.server.bodies import Refusal
+from rasa_toplex.web.errors import HttpError
 
 Result = TypeVar("Result")
 
@@ -29,7 +29,7 @@ class Lane:
 
     async def run(self, work: Callable[..., Result], *arguments: Any) -> Result:
         if self.pending >= self._capacity:
-            raise Refusal(503, "The server's queue is full. Try again.", {"Retry-After": "1"})
+            raise HttpError(503, "The server's queue is full. Try again.", {"Retry-After": "1"})
         self.pending += 1
         try:
             return await asyncio.get_running_loop().run_in_executor(self._threads, work, *arguments)

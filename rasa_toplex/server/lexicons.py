@@ -13,8 +13,10 @@ from aiohttp.typedefs import Handler
 from rasa_toplex.errors import LexiconError, nearest_hint
 from rasa_toplex.lexicon.stores.registry import MissingStoreError, StoreError
 from rasa_toplex.runtime.model import Model
-from rasa_toplex.server.bodies import MB, Refusal, decode_json, decode_object, read_body
 from rasa_toplex.server.lanes import Lane
+from rasa_toplex.web.bodies import read_body
+from rasa_toplex.web.decoding import MB, decode_json, decode_object
+from rasa_toplex.web.errors import HttpError
 
 logger = logging.getLogger(__name__)
 
@@ -54,20 +56,22 @@ class LexiconRoutes:
                 reply = await self._lane.run(run, entity, body)
             except StoreError as fault:
                 logger.warning("%s", fault)
-                raise Refusal(503, str(fault)) from None
+                raise HttpError(503, str(fault)) from None
             except LexiconError as fault:
-                raise Refusal(400, str(fault)) from None
+                raise HttpError(400, str(fault)) from None
             return web.json_response(text=reply, headers={"Cache-Control": "no-store"})
 
         return handle
 
     def _check_token(self, request: web.Request) -> None:
         if not self.is_open:
-            raise Refusal(403, f"Lexicons are closed. Start the server with {TOKEN_VARIABLE} set.")
+            raise HttpError(
+                403, f"Lexicons are closed. Start the server with {TOKEN_VARIABLE} set."
+            )
         scheme, _, given = request.headers.get("Authorization", "").partition(" ")
         is_right = hmac.compare_digest(_digest(given.strip()), self._token_digest)
         if not (is_right and scheme.lower() == "bearer"):
-            raise Refusal(
+            raise HttpError(
                 401,
                 f"The token is missing or wrong. Send {TOKEN_VARIABLE}'s value as a bearer token.",
                 {"WWW-Authenticate": "Bearer"},
@@ -77,7 +81,7 @@ class LexiconRoutes:
         """Entries under a name that the model cannot use would be stored to no effect."""
         if name not in self._entities:
             hint = nearest_hint(name, self._entities)
-            raise Refusal(404, f"The model has no entity type '{name}'. {hint}")
+            raise HttpError(404, f"The model has no entity type '{name}'. {hint}")
         return name
 
     def _list(self, entity: str, body: bytes) -> dict[str, Any]:
@@ -92,7 +96,7 @@ class LexiconRoutes:
         if isinstance(entries, dict) and entries.keys() <= {"entity", "entries"}:  # as GET gives
             entries = entries.get("entries")
         if not isinstance(entries, list):
-            raise Refusal(400, 'PUT takes a list of entries, such as ["Oslo", "Lima"].')
+            raise HttpError(400, 'PUT takes a list of entries, such as ["Oslo", "Lima"].')
         self._store.replace(entity, entries)
         self._put_in_force()
         return {"status": "ok"}
@@ -101,7 +105,7 @@ class LexiconRoutes:
         change = decode_object(body, _PATCH_EXAMPLE)
         are_lists = all(isinstance(entries, list) for entries in change.values())
         if not (change and change.keys() <= {"add", "remove"} and are_lists):
-            raise Refusal(400, f'PATCH takes the lists "add" and "remove": {_PATCH_EXAMPLE}.')
+            raise HttpError(400, f'PATCH takes the lists "add" and "remove": {_PATCH_EXAMPLE}.')
         removed = self._store.update(entity, **change)
         self._put_in_force()
         return {"status": "ok", "removed": removed}

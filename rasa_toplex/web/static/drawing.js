@@ -28,19 +28,20 @@ export function highlighted({ text, entities }) {
   const characters = Array.from(text);
   const waiting = [...entities].sort((a, b) => a.start - b.start || b.end - a.end);
 
-  function pieces(start, end) {
+  function parts(start, end) {
     const made = [];
     while (waiting.length && waiting[0].end <= end) {
       const entity = waiting.shift();
       made.push(characters.slice(start, entity.start).join(""));
-      const mark = element("mark", "", ...pieces(entity.start, entity.end));
+      const mark = element("mark", "", ...parts(entity.start, entity.end));
+      mark.dir = "auto";
       mark.dataset.label = [entity.entity, entity.role].filter(Boolean).join(" · ");
       made.push(tinted(mark, entity.entity));
       start = entity.end;
     }
     return [...made, characters.slice(start, end).join("")];
   }
-  return pieces(0, characters.length);
+  return parts(0, characters.length);
 }
 
 export function rankingItems({ intent_ranking: ranking = [] }) {

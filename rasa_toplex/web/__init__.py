@@ -1,0 +1,1 @@
+"""What the server and the review page share: guards, bodies, errors, the look and drawing code."""
