@@ -1,5 +1,7 @@
 """`toplex lexicon`: change and read a store."""
 
+import logging
+from collections.abc import Collection, Iterator
 from pathlib import Path
 
 import click
@@ -7,8 +9,14 @@ import click
 from rasa_toplex.cli.settings import PATH
 from rasa_toplex.errors import LexiconError, nearest_hint
 from rasa_toplex.evaluation.text import printable
-from rasa_toplex.lexicon.entries import Entry, Tables, entries_of, identity, merged, to_lines
+from rasa_toplex.lexicon.entries import ANY_ENTITY, Entry, identity
+from rasa_toplex.lexicon.stores.base import MissingStoreError
 from rasa_toplex.lexicon.stores.registry import DEFAULT_STORE, Store, open_store
+from rasa_toplex.lexicon.tables import Table, Tables, as_tables, merged
+
+logger = logging.getLogger(__name__)
+
+_UTF8_MARK = "\ufeff"  # by which spreadsheets know the encoding
 
 store_option = click.option(
     "--store",
@@ -35,6 +43,7 @@ def add(entity: str, texts: tuple[str, ...], value: str | None, url: str) -> Non
     if not all(text.strip() for text in texts):
         raise LexiconError("An entry cannot be blank.")
     store = open_store(url)
+    _warn_of_near_names(store, [entity])
     store.add(entity, [Entry(text, value) for text in texts])
     print(f"Added {', '.join(map(repr, texts))} to {entity} in {store.name}.")
 
@@ -72,26 +81,29 @@ def list_entries(entity: str | None, url: str) -> None:
 
 
 @lexicon.command("import")
-@click.argument("paths", type=PATH, nargs=-1, required=True)
+@click.argument("paths", nargs=-1, required=True)
 @click.option("--entity", help="For files that name no entity; default: the file's name.")
 @click.option("--replace", is_flag=True, help="Drop the other entries of these entity types.")
 @store_option
-def import_files(paths: tuple[Path, ...], entity: str | None, replace: bool, url: str) -> None:
-    """Add the entries of Rasa YAML, text, CSV or JSON files, or of folders: all or none."""
-    from rasa_toplex.lexicon.formats.files import list_files, read_file
+def import_files(paths: tuple[str, ...], entity: str | None, replace: bool, url: str) -> None:
+    """Add the entries of Rasa YAML, text, CSV or JSON files, or of folders: all or none.
 
-    files = [file for path in paths for file in list_files(path).values()]
-    found = merged(read_file(file, table=entity) for file in files)
-    tables: Tables = {name: to_lines(entries_of(lines)) for name, lines in found.items()}
-    tables = {name: lines for name, lines in tables.items() if lines}
+    To name a sheet's columns, write its path as "products.csv#text=Title&value=Variant SKU".
+    A text that comes with no value keeps its stored one.
+    """
+    found = merged(tables for path in paths for tables in _read(path, entity))
+    tables = {name: Table.of(table) for name, table in found.items()}
+    # With --replace, an empty table clears its type. A file with no synonyms clears none.
+    tables = {name: it for name, it in tables.items() if it or (replace and name != ANY_ENTITY)}
     if not tables:
-        raise LexiconError(f"There are no entries in {', '.join(map(str, paths))}.")
+        raise LexiconError(f"There are no entries in {', '.join(paths)}.")
     if entity is not None and tables.keys() != {entity}:
         raise LexiconError(
             f"The files name their own entity types ({', '.join(tables)}). Leave --entity out."
         )
     store = open_store(url)
-    store.write_tables(tables, replace=replace)
+    _warn_of_near_names(store, tables)
+    store.write_tables({name: it.packed for name, it in tables.items()}, replace=replace)
     counts = store.counts()
     for name in sorted(tables):
         print(f"{name} now has {_entries(counts.get(name, 0))} in {store.name}.")
@@ -100,24 +112,68 @@ def import_files(paths: tuple[Path, ...], entity: str | None, replace: bool, url
 @lexicon.command()
 @click.argument("out", type=PATH, required=False)
 @click.option("--entity", help="Only this entity type.")
+@click.option("--force", is_flag=True, help="Replace OUT even if it is not an earlier export.")
 @store_option
-def export(out: Path | None, entity: str | None, url: str) -> None:
+def export(out: Path | None, entity: str | None, force: bool, url: str) -> None:
     """Print the entries as CSV, or write them to OUT. `import` reads them back unchanged."""
     from rasa_toplex.data.files import write_text
     from rasa_toplex.lexicon.formats.sheets import write_csv
 
     if out is not None and out.suffix.lower() != ".csv":
         raise LexiconError(f"An export is CSV, so its name ends in .csv, unlike '{out}'.")
+    if out is not None and not force and _holds_other_data(out, _UTF8_MARK + write_csv({})):
+        raise LexiconError(
+            f"{out} holds other data than an export. Name a new file, or add --force to replace it."
+        )
     store = open_store(url)
     if entity is not None:
         _require(store, entity)
     reading = store.read(entities=None if entity is None else [entity])
-    sheet = write_csv(reading.tables)
+    sheet = write_csv(as_tables(reading.tables))
     if out is None:
         click.echo(sheet.encode(), nl=False)  # UTF-8, as `import` reads it, whatever the locale
         return
-    write_text(out, "\ufeff" + sheet)  # by this mark, spreadsheets know that it is UTF-8
+    write_text(out, _UTF8_MARK + sheet)
     print(f"Wrote {_entries(sum(reading.counts[name] for name in reading.tables))} to {out}.")
+
+
+def _read(address: str, entity: str | None) -> Iterator[Tables]:
+    from rasa_toplex.lexicon.formats.columns import split_columns
+    from rasa_toplex.lexicon.formats.files import left_out, list_files, read_contents
+
+    path, columns = split_columns(address)
+    for sentence in left_out(Path(path)):
+        logger.warning("%s", sentence)
+    for file in list_files(Path(path)).values():
+        tables, text = read_contents(file, table=entity, columns=columns)
+        if text:  # a file of no bytes may be half written, and must clear nothing
+            yield tables
+
+
+def _holds_other_data(path: Path, header: str) -> bool:
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        return file.read(len(header.encode())) not in (b"", header.encode())
+
+
+def _warn_of_near_names(store: Store, entities: Collection[str]) -> None:
+    from rapidfuzz import distance, process
+
+    try:
+        stored = store.counts()
+    except MissingStoreError:
+        return
+    others = [name for name in stored if name not in entities]
+    for entity in sorted(set(entities) - stored.keys()):
+        if near := process.extractOne(
+            entity,
+            others,
+            scorer=distance.OSA.normalized_similarity,
+            processor=str.lower,
+            score_cutoff=0.7,
+        ):
+            logger.warning("'%s' is a new entity type here. Did you mean '%s'?", entity, near[0])
 
 
 def _require(store: Store, entity: str) -> None:

@@ -51,7 +51,10 @@ def read_text(path: Path | str) -> str:
         return path.read_text(encoding="utf-8-sig")
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
-        raise DataError(f"{path}, line {line}: this is not UTF-8 text. Save it as UTF-8.") from None
+        raise DataError(
+            f"{path}, line {line}: this is not UTF-8 text. Save it as UTF-8, which a spreadsheet "
+            'calls "CSV UTF-8".'
+        ) from None
     except OSError as error:
         raise DataError(f"Cannot read {path}: {error.strerror}.") from None
     except ValueError:

@@ -67,7 +67,7 @@ def test_a_project_folder_gives_its_nlu_data_alone(save, tmp_path, caplog):
     save("data/comments.yml", "# nlu:\n# - intent: later\n")
     save("data/stories.yml", "stories:\n- story: s\n  steps:\n  - intent: greet\n")
     save("data/lookups/city.txt", "Paris\nJackie O\nLyon\n")
-    save("data/lookups/city.tsv", "NYC\tNew York\n")
+    save("data/lookups/city.tsv", "text\tvalue\nNYC\tNew York\n")
     save("domain.yml", "intents: [greet]\nresponses: {}\n")
     save("config.yml", "pipeline:\n- name: rasa_toplex.HermitTagger\n")
     save("endpoints.yml", "nlu:\n  url: http://localhost:5006\n")
@@ -92,7 +92,7 @@ def test_no_examples_at_all_is_an_error(read, name, text):
 def test_an_absent_file_and_an_unknown_suffix_are_errors(read, tmp_path):
     with pytest.raises(DataError, match="no file or folder"):
         read_corpus([tmp_path / "absent"])
-    with pytest.raises(DataError, match="does not say its format"):
+    with pytest.raises(DataError, match="does not say a format"):
         read("nlu.md", "## intent:greet")
 
 
@@ -174,3 +174,32 @@ def test_the_manuals_example_is_read(read):
     page = (Path(__file__).parents[2] / "docs/training-data.md").read_text(encoding="utf-8")
     corpus = read("a.yml", page.split("```yaml\n")[1].split("```")[0])
     assert [len(example.nodes) for example in corpus.examples] == [1, 2]
+
+
+def test_the_responses_of_retrieval_intents_come_from_data_and_domain(save, tmp_path, caplog):
+    save("nlu.yml", GREET + "responses:\n  utter_faq/cost:\n  - text: '5'\n")
+    domain = """
+        responses:
+          utter_greet:
+          - text: Hi
+          utter_faq/hours:
+          - buttons: [{title: Yes, payload: /affirm}]
+            custom: {days: 5, open: true, code: 007}
+    """
+    save("domain.yml", domain)
+    assert read_corpus([tmp_path]).responses == {
+        "faq/cost": [{"text": "5"}],
+        "faq/hours": [
+            {
+                "buttons": [{"title": "Yes", "payload": "/affirm"}],
+                "custom": {"days": 5, "open": True, "code": "007"},
+            }
+        ],
+    }
+    assert not caplog.records
+
+
+def test_a_payload_is_not_learnt_but_a_chat_command_is(read):
+    lines = ['/inform{"city": "Oslo"}', "/inform", "/inform@0.9", "/tell", "/ or not"]
+    block = "nlu:\n- intent: inform\n  examples: |\n" + "".join(f"    - {it}\n" for it in lines)
+    assert pairs(read("a.yml", block)) == [("inform", "/tell"), ("inform", "/ or not")]

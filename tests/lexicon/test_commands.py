@@ -9,8 +9,11 @@ from hypothesis import strategies as st
 from rasa_toplex import open_store
 from rasa_toplex.cli.lexicon import lexicon
 from rasa_toplex.errors import LexiconError
-from rasa_toplex.lexicon.entries import Entry, entries_of, to_lines
-from rasa_toplex.lexicon.formats.sheets import read_csv, write_csv
+from rasa_toplex.lexicon.entries import Entry
+from rasa_toplex.lexicon.formats.parsing import parse_contents
+from rasa_toplex.lexicon.formats.sheets import write_csv
+from rasa_toplex.lexicon.tables import Table
+from tests.lexicon.helpers import warnings_in
 
 
 def run(*arguments):
@@ -47,6 +50,52 @@ def test_an_import_is_all_or_nothing():
     assert run("list", "city") == "Oslo\n"
 
 
+def test_an_import_names_its_columns():
+    Path("shop.csv").write_text("Handle,Title,Variant SKU\nblue-kettle,Blue Kettle,SKU-114\n")
+    run("import", "shop.csv#text=Title&value=Variant SKU", "--entity", "product")
+    assert run("list", "product") == "Blue Kettle\tSKU-114\n"
+
+
+def test_an_import_of_a_folder_names_its_workbooks(caplog):
+    Path("lists").mkdir()
+    Path("lists/city.txt").write_text("Oslo\n")
+    Path("lists/state.xlsx").write_bytes(b"PK")
+    run("import", "lists")
+    [warning] = warnings_in(caplog)
+    assert "state.xlsx is left out" in warning
+
+
+def test_an_empty_table_clears_its_type_only_with_replace(url):
+    run("add", "city", "Rome", "--store", url)
+    run("add", "*", "NYC", "--value", "New York", "--store", url)
+    run("add", "state", "Utah", "--store", url)
+    Path("all.json").write_text('{"product": ["Blue Kettle"], "city": []}')
+    Path("nlu.yml").write_text("nlu:\n- intent: greet\n  examples: |\n    - hi\n")
+    Path("state.txt").touch()
+    run("import", "all.json", "--store", url)
+    assert run("list", "city", "--store", url) == "Rome\n"
+    run("import", "all.json", "nlu.yml", "state.txt", "--replace", "--store", url)
+    assert run("list", "--store", url) == "*\t1\nproduct\t1\nstate\t1\n"
+
+
+def test_a_new_type_near_a_stored_one_is_pointed_out(caplog):
+    for entity in ("product", "product", "from_city", "to_city", "prodcut", "prodcut"):
+        run("add", entity, "X")
+    [warning] = warnings_in(caplog)
+    assert "'prodcut' is a new entity type here. Did you mean 'product'?" in warning
+
+
+def test_an_export_replaces_only_an_export():
+    run("add", "city", "Oslo")
+    Path("sales.csv").write_text("month,total\n")
+    with pytest.raises(LexiconError, match="--force"):
+        run("export", "sales.csv")
+    assert Path("sales.csv").read_text() == "month,total\n"
+    run("export", "sales.csv", "--force")
+    run("add", "city", "Bern")
+    assert "Wrote 2 entries" in run("export", "sales.csv")
+
+
 def test_the_limit_on_a_write_counts_all_its_tables(monkeypatch):
     monkeypatch.setattr("rasa_toplex.lexicon.entries.MAX_ENTRIES", 1)
     Path("both.csv").write_text("entity,text\ncity,Oslo\nstate,Utah\n")
@@ -69,6 +118,7 @@ def test_imported_synonyms_serve_every_type(follow):
 
 def test_an_export_opens_as_text_and_imports_back():
     risky = ["=1+1", "+47", "-x", "@home", "007", "1.10", "1/2", "1E5", "TRUE", "MARCH1", "'=x"]
+    risky += ["#REF!", "4.01E+12", '="007"']
     plain = ["'s-Hertogenbosch", "'80s hits", "Zürich", 'a;"b",c', "text"]
     open_store().add("city", [Entry(text, text) for text in risky + plain])
     run("export", "out.csv")
@@ -84,6 +134,6 @@ CELLS = st.text("'\"=,;|\t\n 1.aé\u2028\\", max_size=6)
 
 @given(st.lists(st.builds(Entry, CELLS, CELLS), min_size=1))
 def test_any_entries_survive_csv(entries):
-    lines = to_lines(entries)
-    back = read_csv(write_csv({"city": lines}), "city", "export")["city"]
-    assert set(entries_of(back)) == set(entries_of(lines))
+    table = Table.of(entries)
+    back = parse_contents(write_csv({"city": table}), ".csv", "city", "export").tables["city"]
+    assert set(back) == set(table)

@@ -8,9 +8,7 @@ from typing import Any
 from rasa_toplex.data.corpus import RETRIEVAL_SEPARATOR
 from rasa_toplex.data.files import quoted
 from rasa_toplex.data.formats.collection import OTHER_METADATA, Collection
-from rasa_toplex.data.formats.inline import read_inline
 from rasa_toplex.data.formats.rasa_blocks import Block, as_json, load_sections, nlu_blocks
-from rasa_toplex.data.formats.rasa_examples import faults_in
 from rasa_toplex.errors import DataError
 
 logger = logging.getLogger(__name__)
@@ -59,7 +57,7 @@ def _add_block(collection: Collection, block: Block) -> None:
     texts = [text for text, _, _ in items]
     if kind == "intent":
         for marked, metadata, line in items:
-            _add_example(collection, marked, name, metadata, f"{block.file}, line {line}")
+            collection.add_marked_example(marked, name, metadata, f"{block.file}, line {line}")
     elif kind == "lookup":
         collection.add_table(name, texts)
     elif kind == "synonym":
@@ -67,15 +65,3 @@ def _add_block(collection: Collection, block: Block) -> None:
     else:
         for pattern in texts:
             collection.add_pattern(name, pattern)
-
-
-def _add_example(
-    collection: Collection, marked: str, intent: str, metadata: Any, origin: str
-) -> None:
-    with faults_in(origin, marked):
-        text, entities = read_inline(marked)
-    collection.add_rasa_example(text, intent, entities, metadata, origin)
-    for entity in entities:
-        words, value = text[entity["start"] : entity["end"]], entity["value"]
-        if value not in (words, None, ""):
-            collection.corpus.synonyms[words] = str(value)

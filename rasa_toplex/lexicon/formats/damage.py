@@ -5,7 +5,7 @@ from http import HTTPStatus
 
 from rasa_toplex.data.files import quoted
 from rasa_toplex.errors import LexiconError
-from rasa_toplex.lexicon.entries import Tables
+from rasa_toplex.lexicon.tables import Tables
 
 _WEB_PAGE = re.compile(r"\s*<(?:!doctype|html|head|body|\?xml)", re.IGNORECASE)
 _PHRASES = "|".join(re.escape(status.phrase) for status in HTTPStatus if status >= 400)
@@ -32,7 +32,7 @@ def check_whole(text: str, before: str, origin: object, *, reply: bool = False) 
 
 
 def check_entries(text: str, tables: Tables, before: Tables, origin: object) -> None:
-    """Refuse what `check_whole` cannot see, having no former text or no idea of the format."""
+    """Refuse what the entries show to be cut short. A model keeps them without their text."""
     if not any(before.values()):
         return
     if not (text and tables):
@@ -40,13 +40,19 @@ def check_entries(text: str, tables: Tables, before: Tables, origin: object) -> 
             f"{origin} is empty, as if half written. To withdraw all its entries, leave a blank "
             "line in it or, in YAML, a lookup with no examples."
         )
-    if text.endswith("\n") or sum(map(len, tables.values())) >= sum(map(len, before.values())):
+    if text.endswith("\n"):
         return
-    if not any(tables.values()) or any(
-        _stops_inside_a_line(lines[:-1], before.get(name, "")) and text.endswith(_last_cell(lines))
-        for name, lines in tables.items()
-    ):
+    lost_all_lines = "\n" not in text and sum(map(len, before.values())) > _FEW_LINES
+    if lost_all_lines or not any(tables.values()):
         raise _cut_short(origin)
+    ending = text[-2000:].rstrip(',;|\t" ')
+    for name in tables.keys() & before.keys():
+        lines = tables[name].packed[:-1]
+        if not ending.endswith(_last_line(lines).rpartition("\t")[2]):
+            lines = re.sub(r"\t.*\Z", "", lines)  # a synonym's value stands above its text
+        last = _last_line(lines).rpartition("\t")[2]
+        if ending.endswith(last) and _stops_inside_a_line(lines, before[name].packed):
+            raise _cut_short(origin)
 
 
 def _is_message(text: str, before: str, reply: bool) -> bool:
@@ -97,10 +103,6 @@ def _has_line(text: str, line: str) -> bool:
 
 def _last_line(text: str) -> str:
     return text[text.rfind("\n") + 1 :]
-
-
-def _last_cell(lines: str) -> str:
-    return _last_line(lines[:-1]).rpartition("\t")[2]
 
 
 def _cut_short(origin: object) -> LexiconError:

@@ -1,10 +1,11 @@
 """Reading a lexicon file, or a folder of them."""
 
+import logging
 from pathlib import Path
 
 from rasa_toplex.data.files import files_under, read_text
+from rasa_toplex.data.formats.sheets import WORKBOOK_ADVICE, WORKBOOK_SUFFIXES
 from rasa_toplex.errors import DataError, LexiconError
-from rasa_toplex.lexicon.entries import Tables
 from rasa_toplex.lexicon.formats.columns import USUAL_COLUMNS, Columns
 from rasa_toplex.lexicon.formats.parsing import (
     Contents,
@@ -12,8 +13,15 @@ from rasa_toplex.lexicon.formats.parsing import (
     is_lexicon_file,
     parse_contents,
 )
+from rasa_toplex.lexicon.tables import Tables, as_tables
+
+logger = logging.getLogger(__name__)
 
 MAX_FILES = 5000
+_ADVICE = {  # for the files of a folder that may hold entries, and are not read
+    **dict.fromkeys(WORKBOOK_SUFFIXES, WORKBOOK_ADVICE),
+    ".json": "If it is a lexicon, give its own path.",
+}
 
 Snapshot = dict[str, Tables]  # by the file's name within its source
 
@@ -36,13 +44,30 @@ def list_files(source: Path) -> dict[str, Path]:
     return dict(sorted(found.items()))
 
 
+def left_out(source: Path) -> list[str]:
+    """A sentence for each file of a folder that may hold entries, and is not read."""
+    try:
+        paths = list(files_under(source)) if source.is_dir() else []
+    except DataError as error:
+        raise LexiconError(str(error)) from None
+    return [
+        f"{path} is left out of the lexicon. {_ADVICE[path.suffix.lower()]}"
+        for path in paths
+        if path.suffix.lower() in _ADVICE and not path.name.startswith("~$")
+    ]
+
+
 def read_snapshot(source: Path, columns: Columns = USUAL_COLUMNS) -> Snapshot:
+    for sentence in left_out(source):
+        logger.warning("%s", sentence)
     files = list_files(source).items()
-    return {name: read_contents(path, columns=columns).tables for name, path in files}
+    found = {name: read_contents(path, columns=columns).tables for name, path in files}
+    return {name: {key: it.packed for key, it in tables.items()} for name, tables in found.items()}
 
 
-def read_file(path: Path, before: Tables | None = None, table: str | None = None) -> Tables:
-    return read_contents(path, table=table, before=Contents(before or {})).tables
+def read_file(path: Path, before: dict[str, str] | None = None) -> dict[str, str]:
+    found = read_contents(path, before=Contents(as_tables(before or {}))).tables
+    return {name: table.packed for name, table in found.items()}
 
 
 def read_contents(
