@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from rasa_toplex.benchmarks.summary import Figure, Row
+from rasa_toplex.benchmarks.summary import Figure, Result
 
 _HEADINGS = {
     "entity_overlap_f1": "Entity F1, paper's rule",
@@ -10,6 +10,21 @@ _HEADINGS = {
     "calibration_error": "Calibration error, %",
     "intent_errors": "Intent errors, % of DIET's",
     "entity_errors": "Entity errors, % of DIET's",
+    "response_accuracy": "Right FAQ answers, %",
+    "response_errors": "Wrong answers, % of DIET's",
+    "answer_accuracy": "Right, %",
+    "best_correlation": "Best Matthews' correlation",
+    "confident_accuracy": "Right at threshold 0.5",
+    "confident_out_of_scope_recall": "Out of scope stopped at 0.5",
+    "taught_share": "Taught rows right, %",
+    "mended_share": "Other wrong rows mended, %",
+    "broken_share": "Right rows broken, %",
+    "new_intents_accuracy": "The ten intents' accuracy",
+    "other_intents_accuracy": "The others' accuracy",
+    "own_value_share": "Its own entry, %",
+    "other_value_share": "Another entry, %",
+    "candidates_share": "Candidates, %",
+    "found_share": "Span found, %",
     "unseen_recall": "Unseen values found, %",
     "errors_removed": "Errors removed, %",
     "tree_labelled_f1": "Tree-labelled F1",
@@ -39,15 +54,17 @@ def cell(name: str, figure: Figure | None) -> str:
         return "–"
     if name.endswith(("_seconds", "_mb", "_ms", "_values", "per_second", "requests")):
         return f"{figure.mean:,.0f}" if abs(figure.mean) >= 100 else f"{figure.mean:.3g}"
-    mean = f"{figure.mean:+.2f}" if name == "change" else f"{figure.mean:.2f}"
-    return mean if figure.deviation is None else f"{mean} ±{figure.deviation:.2f}"
+    places = 3 if name.endswith("correlation") else 2
+    mean = f"{figure.mean:{'+' * (name == 'change')}.{places}f}"
+    return mean if figure.deviation is None else f"{mean} ±{figure.deviation:.{places}f}"
 
 
-def row_label(row: Row) -> str:
+def row_label(row: Result) -> str:
     if row.source:
         return f"{', '.join(filter(None, [row.system, row.case]))} (published {row.source[-4:]})"
     folds = f"fold{'s' * (len(row.folds) > 1)} {fold_list(row.folds)}" if row.folds else ""
-    return ", ".join(filter(None, [row.system, row.case, folds]))
+    seeds = f"{row.seeds} seeds" if row.seeds > 1 else ""
+    return ", ".join(filter(None, [row.system, row.case, folds, seeds]))
 
 
 def fold_list(folds: Sequence[int]) -> str:

@@ -1,17 +1,11 @@
 """Where the public data lies, and the pinned download of NLU-BM."""
 
 import json
-import logging
 import os
-from hashlib import sha256
-from http.client import HTTPException
 from pathlib import Path
-from urllib.request import urlopen
 
 from rasa_toplex.benchmarks.system import BenchmarkError
 from rasa_toplex.data.files import cache_folder
-
-logger = logging.getLogger(__name__)
 
 NLUBM_URL = "https://raw.githubusercontent.com/xliuhw/NLU-Evaluation-Data/f6071b4"
 _STAMP = "2018_03_22-13_01_25_169"
@@ -43,25 +37,21 @@ def nlubm_files(fold: int) -> tuple[Path, ...]:
 
 
 def _pinned(name: str, checksum: str) -> Path:
+    import pooch
+
     path = data_folder() / "NLU-Evaluation-Data" / name
-    if path.exists():
-        if sha256(path.read_bytes()).hexdigest() != checksum:
+    if path.exists():  # pooch would replace a file that the user has changed
+        if pooch.file_hash(str(path)) != checksum:
             raise BenchmarkError(
                 f"{path} is not the published file: its checksum differs. "
                 "Delete it to have it downloaded again."
             )
         return path
     url = f"{NLUBM_URL}/{name}"
-    logger.info("Downloading %s", url)
     remedy = "Try again, or put a copy of NLU-Evaluation-Data in the folder that TOPLEX_DATA names."
     try:
-        with urlopen(url, timeout=60) as reply:
-            content = reply.read()
-    except (OSError, HTTPException) as error:
+        return Path(pooch.retrieve(url, checksum, path.name, path.parent))
+    except OSError as error:
         raise BenchmarkError(f"Cannot download {url}: {error}. {remedy}") from None
-    if sha256(content).hexdigest() != checksum:
-        raise BenchmarkError(f"The download of {url} has the wrong checksum. {remedy}")
-    path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_suffix(f".{os.getpid()}")
-    partial.write_bytes(content)
-    return partial.replace(path)
+    except ValueError:
+        raise BenchmarkError(f"The download of {url} has the wrong checksum. {remedy}") from None

@@ -3,13 +3,16 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
-from rasa_toplex.benchmarks import lexicon_trials, trials
-from rasa_toplex.benchmarks.datasets import HURIC_FOLDS, NLUBM_FOLDS, Split
+from rasa_toplex.benchmarks import lexicon_trials, live_trials, trials
+from rasa_toplex.benchmarks.datasets import HINT3_BOTS, HURIC_FOLDS, NLUBM_FOLDS, Split
+from rasa_toplex.benchmarks.recorded import RECORDED
 from rasa_toplex.benchmarks.systems import DIET, OURS
 from rasa_toplex.benchmarks.trials import Trial
 
 COSTS = ("train_seconds", "median_ms", "train_memory_mb", "parse_memory_mb", "size_mb")
 _BOTH = ("hermit", "top")
+_HINT3 = tuple(f"hint3-{bot}" for bot in HINT3_BOTS)
+_SLOTS = ("date", "time", "people", "first_name", "last_name")
 _TREES = ("exact_match", "bracket_f1", "tree_labelled_f1", "tree_validity")
 _NLUBM = ("intent_f1", "entity_overlap_f1", "combined_f1", "entity_f1", "calibration_error")
 
@@ -27,6 +30,8 @@ class Part:
     folds: Sequence[int] = ()
     trials: Callable[[Split], list[Trial]] = trials.whole
     variants: tuple[str, ...] = ()  # further systems, for --variants
+    pooled: bool = False  # also show each trial's mean over the data sets
+    any_data: bool = False  # also runs on any other data set, and on the user's own
 
 
 _nlubm = Part(
@@ -60,6 +65,7 @@ _small = Part(
     "The assistants are split 70/30; xSID trains on its validation rows. Errors are 100 less the "
     "score, as a share of default DIET's on the same rows. Pooling weighs each set equally.",
     variants=("hermit-no-lexicon", "top-no-lexicon"),
+    pooled=True,
 )
 
 EXPERIMENTS: dict[str, tuple[Part, ...]] = {
@@ -131,6 +137,95 @@ EXPERIMENTS: dict[str, tuple[Part, ...]] = {
         ),
     ),
     "small": (_small,),
+    "faq": (
+        Part(
+            "faq",
+            "FAQ answers",
+            ("osm-chatbot",),
+            (*_BOTH, DIET),
+            ("response_accuracy", "response_errors", "intent_accuracy", "entity_f1", *COSTS),
+            "Each faq/x is split 70/30, and DIET has a ResponseSelector. An answer is right if it "
+            "is the one that would be uttered. Errors are a share of DIET's on the same rows.",
+            any_data=True,
+        ),
+    ),
+    "hint3": (
+        Part(
+            "hint3",
+            "HINT3: real users' messages",
+            _HINT3,
+            (*_BOTH, *RECORDED[:3]),
+            (
+                *("in_scope_accuracy", "best_correlation"),
+                *("confident_accuracy", "confident_out_of_scope_recall"),
+            ),
+            "In-scope accuracy is at threshold 0.1, and the correlation is over all rows at the "
+            "best of the thresholds 0.1 to 0.9. The recorded answers are those that Arora et al. "
+            "were given in 2020.",
+            trials=trials.hint3_thresholds,
+            variants=RECORDED[3:],
+            pooled=True,
+        ),
+    ),
+    "banking77": (
+        Part(
+            "banking77",
+            "BANKING77 from 5 and 10 examples an intent",
+            ("banking77-5", "banking77-10"),
+            _BOTH,
+            ("intent_accuracy", "calibration_error", *COSTS),
+            "Trained on the usual few-shot splits and on no other data.",
+        ),
+    ),
+    "typos": (
+        Part(
+            "typos",
+            "Typos",
+            ("financial-demo", "osm-chatbot", "xsid-de"),
+            _BOTH,
+            ("confident_accuracy", "change", "intent_accuracy", "entity_f1"),
+            "A typo drops, doubles or swaps a letter, or takes the key beside it, in a word of "
+            "four letters or more. For an FAQ, right means the right answer.",
+            trials=trials.typos,
+            variants=(DIET,),
+            pooled=True,
+            any_data=True,
+        ),
+    ),
+    "forms": (
+        Part(
+            "forms",
+            "Answers to a form on RESTAURANTS-8K",
+            ("restaurant8k",),
+            _BOTH,
+            ("entity_f1", "change", *(f"{slot}_f1" for slot in _SLOTS)),
+            "Trained on 256 rows, without the slots that were asked for.",
+            trials=trials.asked_slots,
+        ),
+    ),
+    "live": (
+        Part(
+            "mending",
+            "Wrong rows as live examples",
+            ("financial-demo", "osm-chatbot", *_HINT3),
+            _BOTH,
+            ("answer_accuracy", "change", "taught_share", "mended_share", "broken_share"),
+            "Half of the in-scope rows that are wrong become live examples. For an FAQ, right "
+            "means the right answer. The last three columns are pooled by row.",
+            trials=live_trials.mending,
+            pooled=True,
+            any_data=True,
+        ),
+        Part(
+            "new-intents",
+            "Ten intents added live on BANKING77",
+            ("banking77-10",),
+            _BOTH,
+            ("new_intents_accuracy", "change", "other_intents_accuracy", "intent_accuracy"),
+            "The ten intents' examples are either trained, or left out and given as live examples.",
+            trials=live_trials.new_intents,
+        ),
+    ),
     "lexicon": (
         _new_values,
         replace(
@@ -161,15 +256,28 @@ EXPERIMENTS: dict[str, tuple[Part, ...]] = {
             "The table holds the assistant's 100 commonest words, NLU-BM's 1,000, and place names.",
             trials=lexicon_trials.huge_table,
         ),
+        Part(
+            "near",
+            "Near matches of place names",
+            ("topv2-weather", "snips"),
+            _BOTH,
+            ("own_value_share", "other_value_share", "candidates_share", "found_share"),
+            "2,000 names take the place of those in the scored rows, and the list is in a watched "
+            "file. A name that has no word of four letters gets no typo and is left out there.",
+            trials=lexicon_trials.near_matches,
+        ),
     ),
     "compare": (
         replace(
             _small,
             name="compare",
             title="Your assistant",
-            data=("your data",),
+            data=(),
+            any_data=True,
             note="Repeated texts are removed, and each intent is split 70/30. Errors are 100 "
             "less the score, as a share of default DIET's on the same rows.",
         ),
     ),
 }
+
+PARTS = {part.name: part for parts in EXPERIMENTS.values() for part in parts}

@@ -2,21 +2,25 @@
 
 import random
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping, Sequence
 from functools import partial
+from itertools import cycle
 
 from rasa_toplex.benchmarks import datasets
 from rasa_toplex.benchmarks.datasets import SEED, Split
 from rasa_toplex.benchmarks.system import BenchmarkError
-from rasa_toplex.benchmarks.trials import Rows, Trial, all_figures
+from rasa_toplex.benchmarks.trials import Rows, Trial, all_figures, counted_only
+from rasa_toplex.benchmarks.typos import with_typos
 from rasa_toplex.benchmarks.words import NEW_VALUES, commonest_words, place_names
 from rasa_toplex.data.corpus import Example
-from rasa_toplex.data.tree import walk
-from rasa_toplex.evaluation.comparison import span_of
+from rasa_toplex.data.tree import SLOT, Node, walk
+from rasa_toplex.evaluation.comparison import overlap, span_of, value_of
+from rasa_toplex.evaluation.confidence import percent
 from rasa_toplex.lexicon.folding import fold
 from rasa_toplex.training.edits import leaf_slots, with_values
 
 _ALL, _UNCHANGED, _UNLISTED = "all rows", "changed rows, as they were", "nothing listed"
+NEAR_NAMES = 2000
 _FEWEST_UNSEEN = 10  # a type with fewer unseen values is a closed one
 
 
@@ -36,7 +40,7 @@ def new_values(split: Split) -> list[Trial]:
             slot = rng.choice(slots)
             originals.append(example)
             changed.append(with_values(example, {slot: rng.choice(lexicon[slot.label])}))
-    place = "LOCATION" if "LOCATION" in types else "city"
+    place = _place_type(types)
     common = {place: commonest_words(split.train.examples, 100)}
     return [
         Trial(_ALL, split.test),
@@ -76,6 +80,52 @@ def huge_table(split: Split) -> list[Trial]:
     ]
 
 
+def near_matches(split: Split) -> list[Trial]:
+    """Listed place names with a typo, and rightly typed ones that are not listed."""
+    place, rng = _place_type(_values(split.train.examples)), random.Random(SEED)
+    names = list({fold(name): name for name in place_names(110_000)}.values())
+    listed, unlisted = names[:NEAR_NAMES], names[-NEAR_NAMES:]
+    carriers = [
+        (e, slot) for e in split.test for slot in leaf_slots(e.nodes) if slot.label == place
+    ]
+    misspelt = {name: with_typos(Example.flat(name, place), 1, rng).text for name in listed}
+    cases = {
+        "listed, typed rightly": [(name, name) for name in listed],
+        "listed, one typo": [(name, typed) for name, typed in misspelt.items() if typed != name],
+        "not listed, typed rightly": [(name, name) for name in unlisted],
+    }
+    trials = []
+    for count in (NEAR_NAMES, 100_000):
+        for case, pairs in cases.items():
+            placed = list(zip(pairs, cycle(carriers), strict=False))
+            examples = [with_values(e, {slot: typed}) for (_, typed), (e, slot) in placed]
+            meant = [
+                Node(SLOT, place, slot.start, slot.start + len(typed), value=name)
+                for (name, typed), (_, slot) in placed
+            ]
+            name, lexicon = f"{count:,} entries; {case}", {place: names[:count]}
+            judge = partial(_with_values_given, meant)
+            trials.append(Trial(name, examples, lexicon, watched=True, judge=judge))
+    return trials
+
+
+def _with_values_given(meant: Sequence[Node], rows: Rows) -> dict[str, float]:
+    """What a form would be given for each name: its entry, another one, or candidates."""
+    outcomes = defaultdict(list)
+    for name, row in zip(meant, rows, strict=True):
+        found = [n for n in walk(row.parse.nodes) if n.label == name.label and overlap(n, name)]
+        values = {value_of(row.text, slot) for slot in found if slot.listed}
+        outcomes["found_share"].append(span_of(name) in map(span_of, found))
+        outcomes["own_value_share"].append(values == {name.value})
+        outcomes["other_value_share"].append(bool(values - {name.value}))
+        outcomes["candidates_share"].append(any(slot.candidates for slot in found))
+    return counted_only({**all_figures(rows), **{k: percent(v) for k, v in outcomes.items()}})
+
+
+def _place_type(types: Container[str]) -> str:
+    return "LOCATION" if "LOCATION" in types else "city"
+
+
 def most_varied_type(examples: Iterable[Example]) -> str:
     values = _values(examples)
     if not values:
@@ -96,7 +146,7 @@ def _with_unseen(unseen: Mapping[str, set[str]], rows: Rows) -> dict[str, float]
         span_of(slot) in map(span_of, walk(row.predicted_tree))
         for row in rows
         for slot in leaf_slots(row.gold_tree)
-        if row.example.text[slot.start : slot.end].lower() in unseen.get(slot.label, ())
+        if row.text[slot.start : slot.end].lower() in unseen.get(slot.label, ())
     ]
     recall = 100 * sum(found) / max(len(found), 1)
     return {**all_figures(rows), "unseen_recall": recall, "unseen_values": len(found)}

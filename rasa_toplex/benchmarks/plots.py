@@ -9,7 +9,7 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import LogLocator, NullFormatter
 
 from rasa_toplex.benchmarks.columns import heading, row_label
-from rasa_toplex.benchmarks.summary import Row, Table
+from rasa_toplex.benchmarks.summary import Result, Table
 from rasa_toplex.evaluation.plots import COLOURS, GREY, new_plot, plain_label
 
 _WIDTH = 11.0
@@ -120,7 +120,7 @@ def _panels(count: int, height: float) -> tuple[Figure, list[Axes]]:
     return figure, [first, *others]
 
 
-def _scenario_mean(row: Row, scenario: str, score: str) -> float:
+def _scenario_mean(row: Result, scenario: str, score: str) -> float:
     folds = [record.scenarios.get(scenario, {}) for record in row.records]
     return fmean([fold[score] for fold in folds if score in fold] or [float("nan")])
 
@@ -130,7 +130,7 @@ def _colours(table: Table) -> dict[str, str]:
     return dict(zip(systems, cycle(COLOURS), strict=False))
 
 
-def _label(row: Row) -> str:
+def _label(row: Result) -> str:
     return _short(row_label(row))
 
 

@@ -3,7 +3,6 @@
 import logging
 import multiprocessing
 import os
-import resource
 import sys
 import threading
 from collections.abc import Callable
@@ -35,6 +34,12 @@ def peak_memory_mb() -> float:
     """The most that this process has held."""
     if sys.platform == "linux":  # where getrusage counts the parent's memory too
         return int(Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0]) / 1024
+    if sys.platform == "win32":
+        import psutil
+
+        return psutil.Process().memory_info().peak_wset / 2**20
+    import resource
+
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
 
 
@@ -49,7 +54,8 @@ def core_count() -> int:
 def _prepare(level: int) -> None:
     logging.basicConfig(format="%(message)s")
     logging.getLogger("rasa_toplex").setLevel(level)
-    os.environ.pop("TOPLEX_LEXICON_SOURCES", None)  # it would replace a trial's own sources
+    for name in ("TOPLEX_LEXICON_SOURCES", "TOPLEX_EXAMPLE_SOURCES"):
+        os.environ.pop(name, None)  # it would replace a trial's own sources
     threading.Thread(target=_end_with_parent, daemon=True).start()
 
 

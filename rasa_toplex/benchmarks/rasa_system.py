@@ -16,12 +16,9 @@ from statistics import fmean
 from typing import Any
 from unittest.mock import patch
 
-import yaml
-
 from rasa_toplex.benchmarks.system import BenchmarkError, System, code_digest
 from rasa_toplex.benchmarks.toplex_system import training_code
 from rasa_toplex.data.corpus import Corpus, Example
-from rasa_toplex.data.files import load_yaml, read_text
 from rasa_toplex.data.tree import SLOT, Node
 from rasa_toplex.data.writing import write_corpus
 from rasa_toplex.options import COMPONENT_NAMES
@@ -39,8 +36,14 @@ _COUNT_VECTORS = [
 def diet_config(language: str, epochs: int = DIET_EPOCHS) -> dict[str, Any]:
     """The part of Rasa's default pipeline that finds intents and entities."""
     featurizers = [{"name": "RegexFeaturizer"}, {"name": "LexicalSyntacticFeaturizer"}]
-    diet = {"name": "DIETClassifier", "epochs": epochs, "constrain_similarities": True}
-    return _config(language, [*featurizers, *_COUNT_VECTORS, {**diet, "random_seed": 42}])
+    diet = {**response_selector(epochs), "name": "DIETClassifier"}
+    return _config(language, [*featurizers, *_COUNT_VECTORS, diet, {"name": "EntitySynonymMapper"}])
+
+
+def response_selector(epochs: int = DIET_EPOCHS) -> dict[str, Any]:
+    """As Rasa's default pipeline has it."""
+    settings = {"epochs": epochs, "constrain_similarities": True, "random_seed": 42}
+    return {"name": "ResponseSelector", **settings}
 
 
 def light_config(language: str) -> dict[str, Any]:
@@ -53,32 +56,18 @@ def _config(language: str, components: list[Any]) -> dict[str, Any]:
     return {"language": language, "pipeline": [{"name": tokenizer}, *components]}
 
 
-def regexes_in(paths: Sequence[Path]) -> list[Mapping[str, Any]]:
-    """The regex items of NLU YAML files, which DIET's pipeline would have as features."""
-    files = [
-        file
-        for path in paths
-        for file in (sorted(path.rglob("*")) if path.is_dir() else [path])
-        if file.suffix in (".yml", ".yaml")
-    ]
-    documents = (load_yaml(read_text(file), str(file)) for file in files)
-    sections = (document.get("nlu") for document in documents if isinstance(document, dict))
-    items = (item for section in sections if isinstance(section, list) for item in section)
-    return json.loads(json.dumps([i for i in items if isinstance(i, dict) and "regex" in i]))
-
-
 @dataclass
 class Rasa(System):
     name: str
     config: Mapping[str, Any]
-    regexes: Sequence[Mapping[str, Any]] = ()  # items of NLU YAML: a Corpus has no patterns
+    for_faqs: Mapping[str, Any] | None = None  # a component to add if there are retrieval intents
     projected_epochs: int | None = None  # also work out what this many of DIET's would take
 
     def training_identity(self) -> dict[str, Any]:
         ours = [training_code(network) for network in self._our_networks()]
         return {
             "config": self.config,
-            "regexes": self.regexes,
+            "for_faqs": self.for_faqs,
             "projected_epochs": self.projected_epochs,
             "rasa": _rasa_version(),
             "code": ours,
@@ -102,21 +91,21 @@ class Rasa(System):
         data, config = folder / "data", folder / "config.yml"
         data.mkdir()
         write_corpus(corpus, data / "nlu.yml")
-        if self.regexes:
-            regexes = yaml.safe_dump({"version": "3.1", "nlu": list(self.regexes)})
-            (data / "regexes.yml").write_text(regexes)
-        config.write_text(json.dumps({"recipe": "default.v1", **self.config}, default=str))
+        settings = {"recipe": "default.v1", **self.config}
+        if self.for_faqs and any(example.response_key for example in corpus.examples):
+            settings["pipeline"] = [*self.config["pipeline"], self.for_faqs]
+        config.write_text(json.dumps(settings, default=str))
         try:
-            with _epoch_clock() as epoch_ends:
+            with _epoch_clock() as trainings:
                 train_nlu(str(config), str(data), str(folder), fixed_model_name=ARCHIVE)
         except RasaException as error:
             raise BenchmarkError(f"Rasa cannot train '{self.name}': {error}") from None
         facts = {"size_mb": (folder / ARCHIVE).stat().st_size / 2**20}
         if self.projected_epochs:
             # The first epoch also builds TensorFlow's graph, which is a fixed cost.
-            each = fmean(b - a for a, b in pairwise(epoch_ends))
-            facts.update(epoch_seconds=each, epochs=len(epoch_ends))
-            facts["untimed_seconds"] = each * (self.projected_epochs - len(epoch_ends))
+            each = sum(fmean(b - a for a, b in pairwise(ends)) for ends in trainings)
+            facts.update(epoch_seconds=each, epochs=len(trainings[0]))
+            facts["untimed_seconds"] = each * (self.projected_epochs - len(trainings[0]))
         return facts
 
     def parse(self, texts: Sequence[str], folder: Path) -> Iterator[Parse]:
@@ -164,23 +153,41 @@ def _rasa_version() -> list[str]:
 
 
 @contextmanager
-def _epoch_clock() -> Iterator[list[float]]:
-    """The times at which Keras ends its epochs. Rasa has no hook for this."""
+def _epoch_clock() -> Iterator[list[list[float]]]:
+    """For each component that trains, the times at which its epochs end. Rasa has no hook."""
     from rasa.utils import train_utils
     from tensorflow.keras.callbacks import LambdaCallback
 
-    ends: list[float] = []
-    clock = LambdaCallback(on_epoch_end=lambda *_: ends.append(time.perf_counter()))
+    trainings: list[list[float]] = []
+    clock = LambdaCallback(
+        on_train_begin=lambda *_: trainings.append([]),
+        on_epoch_end=lambda *_: trainings[-1].append(time.perf_counter()),
+    )
     usual = train_utils.create_common_callbacks
     with patch.object(train_utils, usual.__name__, lambda *given: [*usual(*given), clock]):
-        yield ends
+        yield trainings
 
 
 def _as_parse(text: str, reply: Mapping[str, Any]) -> Parse:
     intent = reply["intent"].get("name") or FALLBACK_INTENT
     slots = {  # two extractors may report one entity
-        Node(SLOT, e["entity"], e["start"], e["end"], role=e.get("role"), group=e.get("group"))
+        (e["entity"], e["start"], e["end"]): Node(
+            *(SLOT, e["entity"], e["start"], e["end"]),
+            role=e.get("role"),
+            group=e.get("group"),
+            value=str(e["value"]),
+        )
         for e in reply["entities"]
     }
+    answer = Example.flat(text, intent, slots.values()).answered_by(_response_key(intent, reply))
     ranked = Ranked(intent, float(reply["intent"].get("confidence") or 0))
-    return Parse(text, (ranked,), Example.flat(text, intent, slots).nodes)
+    return Parse(text, (ranked,), answer.nodes)
+
+
+def _response_key(intent: str, reply: Mapping[str, Any]) -> str | None:
+    """The answer that Rasa would utter: that of the intent's own selector, or the common one's."""
+    selectors = reply.get("response_selector") or {}
+    if intent not in selectors.get("all_retrieval_intents", ()):
+        return None
+    selector = selectors.get(intent) or selectors.get("default") or {}
+    return selector.get("response", {}).get("intent_response_key")

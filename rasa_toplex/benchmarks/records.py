@@ -13,6 +13,7 @@ from rasa_toplex.benchmarks.workspace import digest
 from rasa_toplex.data.files import write_text
 
 FORMAT = 1
+CASE_SEPARATOR = ": "  # between a data set and a trial
 
 
 def describe_machine() -> str:
@@ -25,7 +26,7 @@ def describe_machine() -> str:
 
 @dataclass(frozen=True)
 class Record:
-    """One system's figures for one case and fold of a table."""
+    """One system's figures for one case, fold and seed of a table."""
 
     part: str  # of an experiment; it chooses the published figures to show
     table: str
@@ -35,6 +36,7 @@ class Record:
     figures: dict[str, float]
     case: str = ""
     fold: int | None = None
+    repeat: int = 0  # how far its random seed lies past the usual one
     stand_in: bool = False
     identity: str = ""  # equal where the settings, the versions and the code are
     facts: dict[str, Any] = field(default_factory=dict)
@@ -48,6 +50,7 @@ class Record:
     def save(self, out: Path) -> None:
         """A file each, so that runs side by side lose nothing. A repeat replaces its forerunner."""
         name = digest(self.table, self.system, self.case, self.fold, self.stand_in)
+        name += f"-{self.repeat}" if self.repeat else ""
         stored = json.dumps({"format": FORMAT, **asdict(self)})
         write_text(out / "records" / f"{name}.json", stored)
 

@@ -15,7 +15,7 @@ from rich.text import Text
 from rasa_toplex.benchmarks import plots
 from rasa_toplex.benchmarks.columns import cell, fold_list, heading, row_label
 from rasa_toplex.benchmarks.records import FORMAT, Record, read_records
-from rasa_toplex.benchmarks.summary import Figure, Row, Table, is_score, summarise
+from rasa_toplex.benchmarks.summary import Figure, Result, Table, is_score, summarise
 from rasa_toplex.benchmarks.system import BenchmarkError
 from rasa_toplex.data.files import write_text
 from rasa_toplex.evaluation.pages import render
@@ -95,7 +95,7 @@ def _terminal_table(table: Table, columns: list[str]) -> TerminalTable:
 
 
 def _table_data(table: Table) -> dict[str, Any]:
-    def row_data(row: Row) -> dict[str, Any]:
+    def row_data(row: Result) -> dict[str, Any]:
         figures = {name: figure._asdict() for name, figure in row.figures.items()}
         rest = {"source": row.source} if row.source else {"runs": list(map(asdict, row.records))}
         return {"system": row.system, "case": row.case, "figures": figures, **rest}
@@ -108,7 +108,7 @@ def _table_data(table: Table) -> dict[str, Any]:
     }
 
 
-def _best(table: Table, row: Row, name: str) -> bool:
+def _best(table: Table, row: Result, name: str) -> bool:
     """Whether a measured row beats all others of its case: a higher score, or a lower cost."""
     is_cost = name.endswith(("_seconds", "_ms", "_mb"))
     if row.source or name not in row.figures or not (is_cost or is_score(name)):
@@ -128,11 +128,7 @@ def _in_detail(table: Table) -> list[str]:
     return [f"{level}_{measure}" for level in levels for measure in ("precision", "recall", "f1")]
 
 
-def _fold_rows(table: Table) -> list[Row]:
-    rows = [
-        Row(row.system, row.case, {k: Figure(v) for k, v in run.figures.items()}, records=[run])
-        for row in table.measured
-        for run in row.records
-    ]
+def _fold_rows(table: Table) -> list[Result]:
+    rows = [own for row in table.measured for own in row.by_fold().values()]
     has_means = any(len(row.folds) > 1 for row in table.measured)
     return sorted(rows, key=lambda row: row.folds) if has_means else []

@@ -4,25 +4,28 @@ import logging
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import groupby
+from itertools import groupby, product
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from rasa_toplex.benchmarks import datasets
 from rasa_toplex.benchmarks.datasets import Split
 from rasa_toplex.benchmarks.experiments import Part
-from rasa_toplex.benchmarks.records import Record
+from rasa_toplex.benchmarks.recorded import RECORDED
+from rasa_toplex.benchmarks.records import CASE_SEPARATOR, Record
 from rasa_toplex.benchmarks.system import BenchmarkError, QuotaSpent, System
 from rasa_toplex.benchmarks.systems import Setup, make_system
 from rasa_toplex.benchmarks.toplex_system import Toplex
 from rasa_toplex.benchmarks.trials import Rows, Trial, all_figures
-from rasa_toplex.benchmarks.workspace import Answers, Request, Workspace, digest
+from rasa_toplex.benchmarks.workspace import Request, Workspace, digest
 from rasa_toplex.data.corpus import Corpus
 from rasa_toplex.data.tree import split_intent
 from rasa_toplex.errors import nearest_hint
 from rasa_toplex.evaluation.comparison import compare_all, span_of
 
 logger = logging.getLogger(__name__)
+
+OWN_DATA = "your data"
 
 
 @dataclass(frozen=True)
@@ -40,6 +43,7 @@ class Plan:
     validation: bool = False
     rows: int | None = None
     test_rows: int | None = None
+    seeds: int = 1
     torch: bool = False
     keep_models: bool = False
 
@@ -60,6 +64,11 @@ class _Job(NamedTuple):
     fold: int | None
     systems: list[System]
 
+    @property
+    def place(self) -> int:
+        """Among the data sets of its table, where the part's own come first."""
+        return [*self.part.data, *datasets.DATA_SETS, self.data].index(self.data)
+
 
 def run(parts: Sequence[Part], plan: Plan) -> Iterator[Record]:
     """Yield each result as it is known. A spent quota stops one system, and is raised last."""
@@ -69,14 +78,14 @@ def run(parts: Sequence[Part], plan: Plan) -> Iterator[Record]:
     spent: dict[str, QuotaSpent] = {}
     for job in jobs:
         split = _load(job, plan)
-        trials = [trial for trial in job.part.trials(split) if trial.examples]
+        trials = job.part.trials(split)
         corpus = datasets.with_rows(split, plan.rows).train
-        for system in job.systems:
-            if system.name in spent:
+        for system, repeat in product(job.systems, range(plan.seeds)):
+            if system.name in spent or (repeat and not isinstance(system, Toplex)):
                 continue
             logger.info("%s: %s on %s", job.part.title, system.name, _data_name(job))
             try:
-                yield from _measure(job, system, corpus, trials, plan)
+                yield from _Run(job, system, repeat, corpus, plan).measure(trials)
             except QuotaSpent as error:
                 spent[system.name] = error
     if spent:
@@ -106,7 +115,15 @@ def check_names(kind: str, chosen: Sequence[str], known: Sequence[str]) -> None:
 def _jobs(parts: Sequence[Part], plan: Plan) -> list[_Job]:
     check_names("part", plan.parts, [part.name for part in parts])
     parts = [part for part in parts if not plan.parts or part.name in plan.parts]
-    check_names("data set", plan.data, [data for part in parts for data in part.data])
+    if plan.own_data:
+        parts = [part for part in parts if part.any_data]
+    others = [name for name in datasets.DATA_SETS if any(part.any_data for part in parts)]
+    check_names("data set", plan.data, [*(data for part in parts for data in part.data), *others])
+    if not parts or not (plan.own_data or all(part.data for part in parts)):
+        raise BenchmarkError(
+            "Your own data goes with faq, typos and live, and with compare, which needs it: "
+            "toplex bench compare DATA --out DIR."
+        )
     known_folds = [str(fold) for part in parts for fold in part.folds]
     if unknown := [fold for fold in plan.folds if fold not in known_folds]:
         folds = ", ".join(known_folds) or "none"
@@ -114,7 +131,10 @@ def _jobs(parts: Sequence[Part], plan: Plan) -> list[_Job]:
     jobs = []
     for part in parts:
         names = [*(plan.systems or part.systems), *(part.variants if plan.variants else ())]
-        for data in (data for data in part.data if not plan.data or data in plan.data):
+        if plan.validation or plan.rows:  # recorded answers are to the test rows, from all rows
+            names = [name for name in names if name not in RECORDED]
+        wanted = [data for data in plan.data or part.data if part.any_data or data in part.data]
+        for data in [OWN_DATA] if plan.own_data else wanted:
             systems = [make_system(name, data, plan.setup) for name in dict.fromkeys(names)]
             chosen: list[int | None] = [*(map(int, plan.folds) if plan.folds else part.folds)]
             jobs += [_Job(part, data, fold, systems) for fold in chosen or [None]]
@@ -135,59 +155,80 @@ def _load(job: _Job, plan: Plan) -> Split:
     return Split(split.train, datasets.sample(split.test, plan.test_rows))
 
 
-def _measure(
-    job: _Job, system: System, corpus: Corpus, trials: list[Trial], plan: Plan
-) -> Iterator[Record]:
-    workspace = Workspace(plan.out, plan.keep_models)
-    leading: dict[tuple[str, str], float] = {}  # (system, trial) -> its first column
-    for tables, same_training in groupby(trials, lambda trial: trial.tables):
-        asked = [(s, trial) for trial in same_training for s in _takers(system, trial, plan)]
-        if not asked:
-            continue
-        extended = replace(corpus, tables={**corpus.tables, **{k: [*v] for k, v in tables.items()}})
-        requests = [Request(s, [example.text for example in t.examples]) for s, t in asked]
-        for (taker, trial), answers in zip(
-            asked, workspace.predict(extended, requests), strict=True
-        ):
-            record = _record(job, taker, trial, answers, plan)
-            now = leading[taker.name, trial.name] = record.figures.get(job.part.columns[0], 0.0)
-            if trial.against is not None:
-                before = leading[taker.name, trial.against]
-                record.figures["change"] = now - before
-                if before < 100:
-                    record.figures["errors_removed"] = 100 * (now - before) / (100 - before)
-            position = 100 * job.part.data.index(job.data) + trials.index(trial)
-            yield replace(record, position=position)
+@dataclass
+class _Run:
+    """One system, with one seed, on the trials of one job."""
 
+    job: _Job
+    system: System
+    repeat: int
+    corpus: Corpus
+    plan: Plan
+    _leading: dict[tuple[str, str], float] = field(default_factory=dict)  # by system and trial
 
-def _takers(system: System, trial: Trial, plan: Plan) -> list[System]:
-    """The system as it takes the trial. Only ours take entries after training."""
-    if not isinstance(system, Toplex):
-        return [] if trial.lexicon else [system]
-    exported = replace(system, lexicon=trial.lexicon, watched=trial.watched)
-    if not plan.torch or trial.watched:
-        return [exported]
-    return [exported, replace(exported, name=f"{system.name} (torch)", torch=True)]
+    def measure(self, trials: Sequence[Trial], first_position: int = 0) -> Iterator[Record]:
+        workspace = Workspace(self.plan.out, self.plan.keep_models)
+        numbered = [pair for pair in enumerate(trials, first_position) if pair[1].examples]
+        for corpus, same_training in groupby(numbered, lambda pair: self._corpus(pair[1])):
+            asked = [(n, t, taker) for n, t in same_training for taker in self._takers(t)]
+            requests = [Request(taker, [e.text for e in t.examples]) for _, t, taker in asked]
+            answered = workspace.predict(corpus, requests) if requests else []
+            for (position, trial, taker), answers in zip(asked, answered, strict=True):
+                rows = compare_all(trial.examples, answers.parses)
+                yield self._record(taker.name, trial, rows, answers.facts, position)
+                if trial.sequel and taker.name == self.system.name:
+                    yield from self.measure([trial.sequel(rows)], position + 1)
 
+    def _corpus(self, trial: Trial) -> Corpus:
+        return replace(
+            self.corpus,
+            examples=[e for e in self.corpus.examples if e.intent not in trial.untrained],
+            tables={**self.corpus.tables, **{name: [*v] for name, v in trial.tables.items()}},
+        )
 
-def _record(job: _Job, system: System, trial: Trial, answers: Answers, plan: Plan) -> Record:
-    rows = compare_all(trial.examples, answers.parses)
-    part, facts = job.part, answers.facts
-    return Record(
-        part.name,
-        plan.title(part.title),
-        part.note,
-        part.columns,
-        system.name,
-        {**costs(facts), **trial.judge(rows)},
-        case=": ".join(filter(None, [job.data if len(part.data) > 1 else "", trial.name])),
-        fold=job.fold,
-        stand_in=system.stand_in,
-        identity=digest({**system.training_identity(), "code": facts["code"]}),
-        facts={**facts, "rows": len(rows)},
-        scenarios=_scenarios(rows) if part.name == "nlubm" else {},
-        errors=_errors(rows) if trial.judge is all_figures and not trial.name else {},
-    )
+    def _takers(self, trial: Trial) -> list[System]:
+        """The system as it takes the trial."""
+        if not isinstance(self.system, Toplex):
+            return [] if trial.ours_only else [self.system]
+        options = self.system.options
+        exported = replace(
+            self.system,
+            options=replace(options, random_seed=options.random_seed + self.repeat),
+            **{name: getattr(trial, name) for name in ("lexicon", "watched", "live", "asked")},
+        )
+        if not self.plan.torch or trial.watched or trial.live:
+            return [exported]
+        return [exported, replace(exported, name=f"{exported.name} (torch)", torch=True)]
+
+    def _record(
+        self, name: str, trial: Trial, rows: Rows, facts: dict[str, Any], position: int
+    ) -> Record:
+        job, part = self.job, self.job.part
+        figures = {**costs(facts), **trial.judge(rows)}
+        now = self._leading[name, trial.name] = figures.get(part.columns[0], 0.0)
+        if trial.against is not None:
+            before = self._leading[name, trial.against]
+            figures["change"] = now - before
+            if before < 100:
+                figures["errors_removed"] = 100 * (now - before) / (100 - before)
+        named = job.data != OWN_DATA and part.data != (job.data,)
+        return Record(
+            part.name,
+            self.plan.title(part.title),
+            part.note,
+            part.columns,
+            name,
+            figures,
+            case=CASE_SEPARATOR.join(filter(None, [job.data if named else "", trial.name])),
+            fold=job.fold,
+            repeat=self.repeat,
+            stand_in=self.system.stand_in,
+            identity=digest({**self.system.training_identity(), "code": facts["code"]}),
+            facts={**facts, "rows": len(rows)},
+            scenarios=_scenarios(rows) if part.name == "nlubm" else {},
+            errors=_errors(rows) if trial.judge is all_figures and not trial.name else {},
+            position=100 * job.place + position,
+        )
 
 
 def costs(facts: dict[str, Any]) -> dict[str, float]:

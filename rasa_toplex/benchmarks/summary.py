@@ -10,17 +10,20 @@ from warnings import catch_warnings, simplefilter
 
 from scipy.stats import wilcoxon
 
-from rasa_toplex.benchmarks.experiments import EXPERIMENTS
+from rasa_toplex.benchmarks.experiments import PARTS
 from rasa_toplex.benchmarks.published import PUBLISHED
-from rasa_toplex.benchmarks.records import Record
+from rasa_toplex.benchmarks.records import CASE_SEPARATOR, Record
 from rasa_toplex.benchmarks.systems import DIET, OURS
 
-K = TypeVar("K", bound=Hashable)
+T = TypeVar("T")
 
 FEWEST_FOLDS_TO_TEST = 5
 POOLED = "pooled"
-_ERRORS = {"intent_errors": "intent_accuracy", "entity_errors": "entity_f1"}
-_PART_ORDER = [part.name for parts in EXPERIMENTS.values() for part in parts]
+_ERRORS = {
+    "intent_errors": "intent_accuracy",
+    "entity_errors": "entity_f1",
+    "response_errors": "response_accuracy",
+}
 
 
 class Figure(NamedTuple):
@@ -29,7 +32,9 @@ class Figure(NamedTuple):
 
 
 @dataclass
-class Row:
+class Result:
+    """A row of a table: one system's figures in one case."""
+
     system: str
     case: str
     figures: dict[str, Figure]
@@ -38,7 +43,14 @@ class Row:
 
     @property
     def folds(self) -> list[int]:
-        return [record.fold for record in self.records if record.fold]
+        return list(dict.fromkeys(record.fold for record in self.records if record.fold))
+
+    @property
+    def seeds(self) -> int:
+        return len({record.repeat for record in self.records})
+
+    def by_fold(self) -> "dict[int | None, Result]":
+        return {own[0].fold: _row(own) for own in _grouped(self.records, lambda r: r.fold)}
 
     @property
     def errors(self) -> Counter[str]:
@@ -60,13 +72,13 @@ class Table:
     title: str
     note: str
     columns: list[str]
-    measured: list[Row]
-    published: list[Row]
+    measured: list[Result]
+    published: list[Result]
     tests: list[Significance]
     warnings: list[str] = field(default_factory=list)
 
     @property
-    def rows(self) -> list[Row]:
+    def rows(self) -> list[Result]:
         return self.measured + self.published
 
     @property
@@ -81,7 +93,7 @@ def is_score(name: str) -> bool:
 
 def summarise(records: Iterable[Record]) -> list[Table]:
     def order(table: Table) -> tuple[int, str]:
-        return [*_PART_ORDER, table.part].index(table.part), table.title
+        return [*PARTS, table.part].index(table.part), table.title
 
     return sorted(map(_table, _grouped(records, lambda record: record.table)), key=order)
 
@@ -90,12 +102,15 @@ def _table(records: list[Record]) -> Table:
     first = records[0]
     records = sorted(records, key=lambda r: (r.position, _rank(r.system), r.system, r.fold or 0))
     rows = [_row(own) for own in _grouped(records, lambda r: (r.case, r.system, r.stand_in))]
-    if "intent_errors" in first.columns:
+    part = PARTS.get(first.part)
+    if part and part.pooled:
         rows += _pooled(rows)
+    if set(first.columns) & set(_ERRORS):
         _add_relative_errors(rows)
     published = [
-        Row(name, case, {key: Figure(*value) for key, value in figures.items()}, source)
+        Result(name, case, {key: Figure(*value) for key, value in figures.items()}, source)
         for name, source, figures, case in PUBLISHED.get(first.part, [])
+        if part and part.title == first.table  # any other title stands for other rows
     ]
     wanted = [*first.columns, "projected_seconds"]
     columns = [name for name in dict.fromkeys(wanted) if any(name in row.figures for row in rows)]
@@ -109,14 +124,14 @@ def _rank(system: str) -> int:
     return [*OURS, name := system.split()[0]].index(name)
 
 
-def _grouped(records: Iterable[Record], key: Callable[[Record], K]) -> list[list[Record]]:
-    groups: dict[K, list[Record]] = defaultdict(list)
-    for record in records:
-        groups[key(record)].append(record)
+def _grouped(items: Iterable[T], key: Callable[[T], Hashable]) -> list[list[T]]:
+    groups = defaultdict(list)
+    for item in items:
+        groups[key(item)].append(item)
     return list(groups.values())
 
 
-def _row(records: list[Record]) -> Row:
+def _row(records: Sequence[Record]) -> Result:
     values = defaultdict(list)
     for record in records:
         for name, value in record.figures.items():
@@ -125,23 +140,32 @@ def _row(records: list[Record]) -> Row:
     system = records[0].system
     if records[0].stand_in and "stand-in" not in system:
         system += " (stand-in)"
-    return Row(system, records[0].case, figures, records=records)
+    return Result(system, records[0].case, figures, records=records)
 
 
-def _pooled(rows: list[Row]) -> list[Row]:
-    """The mean over the data sets, for each system that has met all of them."""
-    cases = {row.case for row in rows}
+def _pooled(rows: list[Result]) -> list[Result]:
+    """For each trial, the mean over the data sets of each system that has met all of them."""
+    sets = {row.case.partition(CASE_SEPARATOR)[0] for row in rows}
     pooled = []
-    for system in dict.fromkeys(row.system for row in rows):
-        own = [row.figures for row in rows if row.system == system]
-        if len(own) == len(cases) > 1:
-            shared = [name for name in own[0] if all(name in figures for figures in own)]
-            means = {name: Figure(fmean(figures[name].mean for figures in own)) for name in shared}
-            pooled.append(Row(system, f"{POOLED} over {len(cases)} sets", means))
+    for own in _grouped(rows, lambda row: (row.case.partition(CASE_SEPARATOR)[2], row.system)):
+        if len(own) == len(sets) > 1:
+            trial = own[0].case.partition(CASE_SEPARATOR)[2]
+            case = CASE_SEPARATOR.join(filter(None, [f"{POOLED} over {len(sets)} sets", trial]))
+            names = dict.fromkeys(name for row in own for name in row.figures)
+            means = {name: mean for name in names if (mean := _mean(own, name))}
+            pooled.append(Result(own[0].system, case, means))
     return pooled
 
 
-def _add_relative_errors(rows: list[Row]) -> None:
+def _mean(rows: list[Result], name: str) -> Figure | None:
+    """Each set weighs the same, unless the figure comes with the number of rows that it counts."""
+    weights = [row.figures.get(f"{name}_rows", Figure(1)).mean for row in rows]
+    weighed = [(row.figures.get(name), w) for row, w in zip(rows, weights, strict=True) if w]
+    terms = [figure.mean * weight for figure, weight in weighed if figure]
+    return Figure(sum(terms) / sum(weights)) if len(terms) == len(weighed) else None
+
+
+def _add_relative_errors(rows: list[Result]) -> None:
     diet = {row.case: row.figures for row in rows if row.system == DIET}
     for row in rows:
         for name, score in _ERRORS.items():
@@ -150,14 +174,14 @@ def _add_relative_errors(rows: list[Row]) -> None:
                 row.figures[name] = Figure(100 * (100 - ours.mean) / (100 - theirs.mean))
 
 
-def _significance(rows: list[Row], scores: list[str]) -> list[Significance]:
+def _significance(rows: list[Result], scores: list[str]) -> list[Significance]:
     """Wilcoxon's two-sided signed-rank test of the first row against each other one."""
     tests = []
     for first, second in (pair for pair in combinations(rows, 2) if pair[0] is rows[0]):
-        theirs = {record.fold: record.figures for record in second.records}
-        pairs = [(r.figures, theirs[r.fold]) for r in first.records if r.fold in theirs]
+        ours, theirs = first.by_fold(), second.by_fold()
+        pairs = [(ours[fold].figures, theirs[fold].figures) for fold in ours if fold in theirs]
         for score in scores:
-            gaps = [a[score] - b[score] for a, b in pairs if score in a and score in b]
+            gaps = [a[score].mean - b[score].mean for a, b in pairs if score in a and score in b]
             if len(gaps) >= FEWEST_FOLDS_TO_TEST:
                 with catch_warnings():
                     simplefilter("ignore")  # that ties among so few folds make p approximate
@@ -167,13 +191,13 @@ def _significance(rows: list[Row], scores: list[str]) -> list[Significance]:
     return tests
 
 
-def _warnings(rows: list[Row]) -> list[str]:
+def _warnings(rows: list[Result]) -> list[str]:
     warnings = []
     for row in rows:
         if any(record.stand_in for record in row.records):
             warnings.append(f"{row.system} is an imitation: its scores say nothing of the service.")
         if len({record.identity for record in row.records}) > 1:
-            warnings.append(f"The folds of {row.system} come from different versions of its code.")
+            warnings.append(f"The runs of {row.system} come from different versions of its code.")
         if any(record.facts.get("device") == "cuda" for record in row.records):
             warnings.append(f"{row.system} was trained on a GPU, and parses on a CPU.")
         if "projected_seconds" in row.figures:

@@ -32,6 +32,7 @@ class System(ABC):
     name: str
     stand_in: bool = False  # the answers are an imitation's, and are never shown as a service's
     remote: bool = False  # the model is on a service, and is cleaned up after every job
+    recorded: bool = False  # its answers were given long ago: nothing is trained, kept or timed
     latency_ms: float | None = None  # set before each yield, if `parse` also waits its turn
 
     @property

@@ -1,13 +1,20 @@
 """The systems by name."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import yaml
 
-from rasa_toplex.benchmarks.rasa_system import DIET_EPOCHS, Rasa, diet_config, light_config
+from rasa_toplex.benchmarks.rasa_system import (
+    DIET_EPOCHS,
+    Rasa,
+    diet_config,
+    light_config,
+    response_selector,
+)
+from rasa_toplex.benchmarks.recorded import RECORDED, Recorded
 from rasa_toplex.benchmarks.system import BenchmarkError, System
 from rasa_toplex.benchmarks.toplex_system import Toplex
 from rasa_toplex.data.files import read_text
@@ -51,7 +58,6 @@ class Setup:
 
     settings: Mapping[str, Any] = field(default_factory=dict)  # options for ours
     language: str = "en"  # for Rasa's built-in pipelines
-    regexes: Sequence[Mapping[str, Any]] = ()
     overwrite: bool = False  # a cloud client may replace what it did not create
 
 
@@ -60,26 +66,29 @@ def make_system(name: str, data: str, setup: Setup) -> System:
     language = data.removeprefix("xsid-") if data.startswith("xsid-") else setup.language
     if name in OURS:
         return _ours(name, data, setup.settings)
+    if name in RECORDED:
+        return Recorded(name, data)
     if name in CLOUD:
         from rasa_toplex.benchmarks.cloud import cloud_system
 
         return cloud_system(name, overwrite=setup.overwrite)
     if name.startswith("rasa:"):
-        return Rasa(name, _read_config(Path(name.removeprefix("rasa:"))), setup.regexes)
+        return Rasa(name, _read_config(Path(name.removeprefix("rasa:"))))
     if name in IN_RASA:
         ours = _ours(name.removeprefix("rasa-"), data, setup.settings)
         component = {"name": f"rasa_toplex.{COMPONENT_NAMES[ours.options.network]}"}
         pipeline = [{**component, **ours.options.to_config()}]
         return Rasa(f"rasa-{ours.name}", {"language": language, "pipeline": pipeline})
     built_in = {
-        DIET: diet_config(language),
-        TIMED_DIET: diet_config(language, epochs=3),
-        "rasa-light": light_config(language),
+        DIET: Rasa(name, diet_config(language), response_selector()),
+        TIMED_DIET: Rasa(name, diet_config(language, 3), response_selector(3), DIET_EPOCHS),
+        "rasa-light": Rasa(name, light_config(language)),
     }
     if name not in built_in:
-        hint = nearest_hint(name, [*OURS, *built_in, *IN_RASA, *CLOUD, "rasa:CONFIG.yml"])
+        known = [*OURS, *built_in, *IN_RASA, *CLOUD, *RECORDED, "rasa:CONFIG.yml"]
+        hint = nearest_hint(name, known)
         raise BenchmarkError(f"There is no system '{name}'. {hint}")
-    return Rasa(name, built_in[name], setup.regexes, DIET_EPOCHS if name == TIMED_DIET else None)
+    return built_in[name]
 
 
 def _ours(name: str, data: str, settings: Mapping[str, Any]) -> Toplex:

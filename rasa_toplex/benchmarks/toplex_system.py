@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import closing
+from contextlib import closing, contextmanager, nullcontext
 from dataclasses import dataclass, field
 from importlib.metadata import version
 from pathlib import Path
@@ -10,7 +10,8 @@ from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
 
 from rasa_toplex.benchmarks.system import BenchmarkError, System, code_digest
-from rasa_toplex.data.corpus import Corpus
+from rasa_toplex.data.corpus import Corpus, Example
+from rasa_toplex.evaluation.splits import example_files
 from rasa_toplex.lexicon.trained import source_fingerprint
 from rasa_toplex.options import Options
 from rasa_toplex.runtime.result import Parse
@@ -31,6 +32,8 @@ class Toplex(System):
     torch: bool = False  # parse with the network as it was before its export
     lexicon: Lexicon = field(default_factory=dict)
     watched: bool = False  # the lexicon is written into watched files, not sent with each message
+    live: Sequence[Example] = ()
+    asked: Sequence[Sequence[str]] = ()  # for each text, the entity types to expect
 
     @property
     def transient(self) -> bool:
@@ -50,7 +53,12 @@ class Toplex(System):
         parts = "runtime", "lexicon", "features", self.options.network, "data/tokens.py"
         code = None if self.torch else code_digest(*parts, "data/tree.py")
         engine = "torch" if self.torch else version("onnxruntime")
-        return {"engine": engine, "lexicon": self.lexicon, "watched": self.watched, "code": code}
+        live = [(example.text, example.intent, example.nodes) for example in self.live]
+        return {
+            "engine": engine,
+            "given": [self.lexicon, self.watched, live, self.asked],
+            "code": code,
+        }
 
     def train(self, corpus: Corpus, folder: Path) -> dict[str, Any]:
         from rasa_toplex.training.train import train
@@ -63,26 +71,29 @@ class Toplex(System):
         return {"precision": precision, "device": device, "size_mb": size / 2**20, **resumed}
 
     def parse(self, texts: Sequence[str], folder: Path) -> Iterator[Parse]:
+        own = None if self.watched else {k: list(v) for k, v in self.lexicon.items()} or None
+        asked = self.asked[-len(texts) :] or [()] * len(texts)  # a resumed run has the last texts
+        with (
+            nullcontext(_reports[folder].torch_model) if self.torch else self._load(folder) as model
+        ):
+            for text, expect in zip(texts, asked, strict=True):
+                yield model.parse(text, lexicon=own, **({"expect": expect} if expect else {}))
+
+    @contextmanager
+    def _load(self, folder: Path) -> Iterator["Model"]:
+        """With the trial's live examples and no others, which might hold the scored rows."""
         from rasa_toplex.runtime.model import load
 
-        if self.torch:
-            yield from self._with_messages(_reports[folder].torch_model, texts)
-        elif self.watched:
-            with TemporaryDirectory() as scratch:
-                sources = [*self.options.lexicon_sources, scratch]
-                write_lexicon(Path(scratch), {name: v[:1] for name, v in self.lexicon.items()})
-                with closing(load(folder, lexicon_sources=sources)) as model:
-                    write_lexicon(Path(scratch), self.lexicon)
-                    for entity, entries in self.lexicon.items():
-                        wait_until_listed(model, entity, entries[-1])
-                    yield from map(model.parse, texts)
-        else:
-            with closing(load(folder)) as model:
-                yield from self._with_messages(model, texts)
-
-    def _with_messages(self, model: "Model", texts: Sequence[str]) -> Iterator[Parse]:
-        own = {entity: list(entries) for entity, entries in self.lexicon.items()} or None
-        return (model.parse(text, lexicon=own) for text in texts)
+        watched = self.lexicon if self.watched else {}
+        with TemporaryDirectory() as lists, example_files(self.live) as examples:
+            write_lexicon(Path(lists), {name: entries[:1] for name, entries in watched.items()})
+            sources = [*self.options.lexicon_sources, *([lists] if watched else [])]
+            live = {"example_sources": examples} if examples else {}
+            with closing(load(folder, lexicon_sources=sources, **live)) as model:
+                write_lexicon(Path(lists), watched)
+                for entity, entries in watched.items():
+                    wait_until_listed(model, entity, entries[-1])
+                yield model
 
 
 def training_code(network: str) -> str:

@@ -1,30 +1,31 @@
 """Trained models and their predictions, kept on disk so that no work is done twice."""
 
-import fcntl
 import json
 import logging
 import shutil
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass, replace
 from hashlib import sha256
 from pathlib import Path
 from statistics import median
 from typing import Any, NamedTuple
 
+import msgspec
 import regex
+from filelock import FileLock
 
 from rasa_toplex.benchmarks.processes import core_count, isolated, peak_memory_mb
 from rasa_toplex.benchmarks.system import System
-from rasa_toplex.data.corpus import Corpus
+from rasa_toplex.data.corpus import Corpus, Example
 from rasa_toplex.data.files import write_text
-from rasa_toplex.data.tree import Node
+from rasa_toplex.data.tree import Candidate, Node, walk
 from rasa_toplex.runtime.result import Parse, Ranked
 
 logger = logging.getLogger(__name__)
 
-FORMAT = 1
+FORMAT = 2
 
 
 class Request(NamedTuple):
@@ -56,6 +57,10 @@ class Workspace:
     def predict(self, corpus: Corpus, requests: Sequence[Request]) -> list[Answers]:
         """Answer the requests of systems that share one training."""
         system = requests[0].system
+        if system.recorded:
+            return [
+                Answers([*system.parse(r.texts, self.folder)], {"code": None}) for r in requests
+            ]
         with self._home(system, corpus) as home:
             files = [
                 home / "predictions" / f"{digest(asked.parsing_identity(), texts)}.jsonl"
@@ -85,13 +90,20 @@ class Workspace:
     def _home(self, system: System, corpus: Corpus) -> Iterator[Path]:
         """The folder of one training. A second run that wants it waits its turn."""
         settings = {**system.training_identity(), "code": None}
-        examples = [(example.text, example.intent, example.nodes) for example in corpus.examples]
-        key = digest(FORMAT, settings, examples, corpus.tables, corpus.synonyms)
+        lists = corpus.tables, corpus.synonyms, corpus.patterns, corpus.responses
+        key = digest(FORMAT, settings, list(map(_labels, corpus.examples)), *lists)
         home = self.folder / "models" / f"{regex.split(r'[^a-z]', system.name)[0]}-{key}"
         home.mkdir(parents=True, exist_ok=True)
-        with (home / "lock").open("w") as lock:
-            fcntl.flock(lock, fcntl.LOCK_EX)
+        with FileLock(home / "lock"):
             yield home
+
+
+def _labels(example: Example) -> list[Any]:
+    nodes = [
+        (n.kind, n.label, n.start, n.end, n.role, n.group, n.value, n.response_key)
+        for n in walk(example.nodes)
+    ]
+    return [example.text, example.intent, nodes]
 
 
 def _is_trained(system: System, home: Path, by_any_code: bool) -> bool:
@@ -135,8 +147,8 @@ def _parse(request: Request, home: Path, file: Path, *, alone: bool = True) -> N
         started = time.perf_counter()
         for parse in system.parse(request.texts[len(done) :], home / "model"):
             milliseconds = system.latency_ms or 1000 * (time.perf_counter() - started)
-            nodes = [asdict(node) for node in parse.nodes]
-            print(json.dumps([parse.ranking[:3], nodes, milliseconds]), file=out)
+            scored = replace(parse, text="", ranking=parse.ranking[:3], matches=())
+            print(json.dumps([msgspec.to_builtins(scored), milliseconds]), file=out)
             started = time.perf_counter()
     if alone:
         cost = {"parse_memory_mb": peak_memory_mb()}
@@ -163,15 +175,19 @@ def _lines(file: Path) -> list[str]:
 
 def _answers(texts: Sequence[str], home: Path, file: Path) -> Answers:
     rows = [json.loads(line) for line in _lines(file)]
-    parses = [
-        Parse(text, tuple(Ranked(*ranked) for ranked in ranking), _nodes(nodes))
-        for text, (ranking, nodes, _) in zip(texts, rows, strict=True)
-    ]
-    facts = {**_training_facts(home), "median_ms": median(row[2] for row in rows)}
+    parses = [_restored(text, stored) for text, (stored, _) in zip(texts, rows, strict=True)]
+    facts = {**_training_facts(home), "median_ms": median(spent for _, spent in rows)}
     if file.with_suffix(".json").exists():
         facts.update(json.loads(file.with_suffix(".json").read_bytes()))
     return Answers(parses, facts)
 
 
-def _nodes(stored: list[dict[str, Any]]) -> tuple[Node, ...]:
-    return tuple(Node(**{**node, "children": _nodes(node["children"])}) for node in stored)
+def _restored(text: str, stored: dict[str, Any]) -> Parse:
+    ranking = tuple(Ranked(*ranked) for ranked in stored["ranking"])
+    return Parse(text, ranking, tuple(map(_node, stored["nodes"])))
+
+
+def _node(stored: dict[str, Any]) -> Node:
+    children = tuple(map(_node, stored["children"]))
+    candidates = tuple(Candidate(*candidate) for candidate in stored["candidates"])
+    return Node(**{**stored, "children": children, "candidates": candidates})

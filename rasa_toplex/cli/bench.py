@@ -36,6 +36,7 @@ _flag = partial(click.option, is_flag=True)
 @_flag("--torch", help="Also score our networks before their export.")
 @_count_option("--rows", help="Train on a fixed sample of rows.")
 @_count_option("--test-rows", help="Score a fixed sample of rows.")
+@_count_option("--seeds", default=1, help="Train our networks with N seeds, and give the mean.")
 @click.option("--language", default="en", help="For Rasa's built-in pipelines.")
 @_flag("--keep-models", help="Reuse models that older code trained.")
 @_flag("--export", help="Only write the services' upload files.")
@@ -56,23 +57,21 @@ def bench(
 ) -> None:
     """Run a benchmark, and write results.json and report.html.
 
-    EXPERIMENT is nlubm, ablations, top, topv2, huric, mixsnips, clinc, small, lexicon, speed, or
-    compare with your NLU data as DATA. report only redraws what --out holds.
+    EXPERIMENT is nlubm, ablations, top, topv2, huric, mixsnips, clinc, hint3, banking77, small,
+    forms, lexicon or speed; faq, typos or live, which also take your NLU data as DATA; or compare,
+    which needs it. report only redraws what --out holds.
     """
     from rasa_toplex.benchmarks import runner
     from rasa_toplex.benchmarks.experiments import EXPERIMENTS
-    from rasa_toplex.benchmarks.rasa_system import regexes_in
     from rasa_toplex.benchmarks.system import BenchmarkError
     from rasa_toplex.benchmarks.systems import Setup
 
     runner.check_names("experiment", [experiment], [*EXPERIMENTS, "speed", "report"])
-    if bool(paths) != (experiment == "compare"):
-        raise BenchmarkError(
-            "Your own data goes with compare, which needs it: toplex bench compare DATA --out DIR."
-        )
+    if paths and experiment not in EXPERIMENTS:
+        raise BenchmarkError(f"'{experiment}' takes no DATA. Name a public data set with --data.")
     if export and experiment not in EXPERIMENTS:
         raise BenchmarkError(f"'{experiment}' has nothing to export. Try nlubm.")
-    setup = Setup(read_settings(settings), language, regexes_in(paths), overwrite)
+    setup = Setup(read_settings(settings), language, overwrite)
     plan = runner.Plan(out, setup=setup, own_data=paths, **choices)
     if export:
         for path in runner.export(EXPERIMENTS[experiment], plan):

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
+from operator import eq
 
 from rasa_toplex.data.corpus import MULTI_INTENT_JOINER, Example
 from rasa_toplex.data.tokens import tokenize
@@ -34,6 +35,11 @@ class Comparison:
     predicted_entities: tuple[Node, ...]
     gold_tree: tuple[Node, ...]  # labels and spans only
     predicted_tree: tuple[Node, ...]
+    gold_response: str | None = None  # `faq/x`; None too where the model chooses no FAQ answers
+
+    @property
+    def text(self) -> str:
+        return self.example.text
 
     @property
     def intent_scored(self) -> bool:
@@ -48,8 +54,40 @@ class Comparison:
         return self.gold_intent == self.predicted_intent
 
     @property
+    def predicted_response(self) -> str | None:
+        return response_of(self.parse)
+
+    @property
+    def answer_right(self) -> bool:
+        """The intent or, where the example is one of an FAQ, the answer that was chosen."""
+        if self.gold_response:
+            return self.gold_response == self.predicted_response
+        return self.intent_right
+
+    @property
     def entities_right(self) -> bool:
-        return set(map(span_of, self.gold_entities)) == set(map(span_of, self.predicted_entities))
+        """Types and spans, roles and groups, and the values that the labels give."""
+        spans = (set(map(span_of, e)) for e in (self.gold_entities, self.predicted_entities))
+        return eq(*spans) and not any(self.wrong_details(*pair) for pair in self.entity_pairs)
+
+    @property
+    def all_right(self) -> bool:
+        intents_right = set(self.gold_frames) == set(self.predicted_frames)
+        return intents_right and self.entities_right and self.response_right
+
+    @property
+    def response_right(self) -> bool:
+        return self.gold_response in (None, self.predicted_response)
+
+    def wrong_details(self, gold: Node, found: Node) -> dict[str, tuple[str | None, str | None]]:
+        """What is labelled and what was given, for each of role, group and value that differs.
+
+        A label without a value does not say that there is none: a lexicon may know one.
+        """
+        details = {"role": (gold.role, found.role), "group": (gold.group, found.group)}
+        if gold.value is not None:
+            details["value"] = gold.value, value_of(self.text, found)
+        return {name: pair for name, pair in details.items() if not eq(*pair)}
 
     @property
     def tree_right(self) -> bool:
@@ -79,7 +117,13 @@ class Comparison:
 
 
 def compare_all(gold: Sequence[Example], parses: Sequence[Parse]) -> list[Comparison]:
-    return [compare(example, parse) for example, parse in zip(gold, parses, strict=True)]
+    """A model that chooses no FAQ answer at all leaves them to a ResponseSelector."""
+    rows = [compare(example, parse) for example, parse in zip(gold, parses, strict=True)]
+    return rows if any(map(response_of, parses)) else without_responses(rows)
+
+
+def without_responses(rows: Iterable[Comparison]) -> list[Comparison]:
+    return [replace(row, gold_response=None) if row.gold_response else row for row in rows]
 
 
 def compare(example: Example, parse: Parse) -> Comparison:
@@ -112,7 +156,16 @@ def compare(example: Example, parse: Parse) -> Comparison:
         predicted_entities=entities(parse.entities),
         gold_tree=tree(gold_nodes),
         predicted_tree=tree(predicted_nodes),
+        gold_response=example.response_key,
     )
+
+
+def response_of(parse: Parse) -> str | None:
+    return Example(parse.text, parse.intent, parse.nodes).response_key
+
+
+def value_of(text: str, slot: Node) -> str:
+    return text[slot.start : slot.end] if slot.value is None else slot.value
 
 
 def span_of(node: Node) -> Span:

@@ -1,7 +1,8 @@
 """Whether confidences can be believed, and where to put the fallback threshold."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
+from math import sqrt
 from statistics import fmean
 from typing import NamedTuple
 
@@ -67,13 +68,18 @@ def at_threshold(
     )
 
 
-def choose_threshold(rows: Sequence[Comparison], out_of_scope: Collection[str] = ()) -> float:
+def choose_threshold(
+    rows: Sequence[Comparison], out_of_scope: Collection[str] = ()
+) -> float | None:
     """The threshold, in hundredths, with the fewest right answers lost plus wrong ones given.
 
     Out-of-scope rows together weigh as a fixed share of all messages. Among equals the one nearest
     0.5 wins, which is the best threshold when confidences are calibrated.
+    With no row in scope there is none: stopping every message would look best.
     """
     inside, outside = _by_scope(rows, out_of_scope)
+    if not inside:
+        return None
 
     def cost(hundredths: int) -> tuple[float, int]:
         threshold = hundredths / 100
@@ -84,6 +90,22 @@ def choose_threshold(rows: Sequence[Comparison], out_of_scope: Collection[str] =
         return round(mistakes, 9), abs(hundredths - 50)
 
     return min(range(100), key=cost) / 100
+
+
+def matthews_correlation(
+    rows: Sequence[Comparison], threshold: float, out_of_scope: Collection[str] = ()
+) -> float:
+    """From -1 to 1, over all the intents, with "out of scope" as one more."""
+    gold = [None if row.gold_intent in out_of_scope else row.gold_intent for row in rows]
+    given = [None if _falls_back(row, threshold) else row.predicted_intent for row in rows]
+
+    def covariance(one: list[str | None], other: list[str | None]) -> int:
+        counts = Counter(other)
+        agreed = sum(a == b for a, b in zip(one, other, strict=True))
+        return len(rows) * agreed - sum(counts[label] for label in one)
+
+    scale = sqrt(covariance(gold, gold) * covariance(given, given))
+    return covariance(gold, given) / scale if scale else 0.0
 
 
 def percent(outcomes: Sequence[bool]) -> float | None:

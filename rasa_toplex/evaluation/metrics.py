@@ -12,6 +12,7 @@ from rasa_toplex.evaluation.comparison import (
     is_valid_tree,
     overlap,
     span_of,
+    value_of,
 )
 from rasa_toplex.evaluation.confidence import calibration_error, percent
 from rasa_toplex.runtime.result import Parse
@@ -27,37 +28,43 @@ _LEVELS: dict[str, Callable[[Sequence[Node]], list[Node]]] = {
 class Tally:
     """Counts that add up to micro precision, recall and F1, in percent."""
 
-    hits: int = 0
-    spurious: int = 0
-    missed: int = 0
+    true_positives: int = 0
+    false_positives: int = 0
+    false_negatives: int = 0
 
     @classmethod
     def of(cls, gold: Iterable[Hashable], predicted: Iterable[Hashable]) -> "Tally":
         """Match equal items one to one."""
         wanted, given = Counter(gold), Counter(predicted)
-        hits = (wanted & given).total()
-        return cls(hits, given.total() - hits, wanted.total() - hits)
+        right = (wanted & given).total()
+        return cls(right, given.total() - right, wanted.total() - right)
 
     def __add__(self, other: "Tally") -> "Tally":
         return Tally(
-            self.hits + other.hits, self.spurious + other.spurious, self.missed + other.missed
+            self.true_positives + other.true_positives,
+            self.false_positives + other.false_positives,
+            self.false_negatives + other.false_negatives,
         )
 
     @property
     def support(self) -> int:
-        return self.hits + self.missed
+        return self.true_positives + self.false_negatives
+
+    @property
+    def predicted(self) -> int:
+        return self.true_positives + self.false_positives
 
     @property
     def precision(self) -> float:
-        return 100 * self.hits / max(self.hits + self.spurious, 1)
+        return 100 * self.true_positives / max(self.predicted, 1)
 
     @property
     def recall(self) -> float:
-        return 100 * self.hits / max(self.support, 1)
+        return 100 * self.true_positives / max(self.support, 1)
 
     @property
     def f1(self) -> float:
-        return 200 * self.hits / max(2 * self.hits + self.spurious + self.missed, 1)
+        return 200 * self.true_positives / max(self.predicted + self.support, 1)
 
     def to_dict(self, prefix: str = "") -> dict[str, float]:
         return {prefix + name: getattr(self, name) for name in ("precision", "recall", "f1")}
@@ -70,6 +77,7 @@ class Scores:
     tallies: dict[str, Tally] = field(default_factory=dict)
     shares: dict[str, float] = field(default_factory=dict)
     by_intent: dict[str, Tally] = field(default_factory=dict)
+    by_response: dict[str, Tally] = field(default_factory=dict)  # by `faq/x`
     by_entity: dict[str, Tally] = field(default_factory=dict)  # by exact span
 
     def to_dict(self) -> dict[str, float]:
@@ -111,6 +119,11 @@ def _score_intents(scores: Scores, rows: Sequence[Comparison]) -> None:
     )
     scores.add_share("intent_accuracy", (row.intent_right for row in rows))
     scores.add_tally("intent", scores.by_intent.values())
+    if questions := [row for row in rows if row.gold_response]:
+        scores.by_response = _by_label(
+            (_once(row.gold_response), _once(row.predicted_response)) for row in rows
+        )
+        scores.add_share("response_accuracy", (row.response_right for row in questions))
     scores.shares["calibration_error"] = 100 * calibration_error(rows)
     scores.add_share(
         "frame_sequence_accuracy", (row.frames_in_order for row in rows if len(row.gold_frames) > 1)
@@ -128,6 +141,13 @@ def _score_entities(scores: Scores, rows: Sequence[Comparison]) -> None:
     for name in ("role", "group"):
         values = [(getattr(gold, name), getattr(found, name)) for gold, found in pairs]
         scores.add_share(f"{name}_accuracy", (a == b for a, b in values if a or b))
+    scores.add_share("value_accuracy", (right for row in rows for right in _values_given(row)))
+
+
+def _values_given(row: Comparison) -> list[bool]:
+    """For each value in the labels, whether it was given. An entity that is missed gives none."""
+    found = {span_of(entity): value_of(row.text, entity) for entity in row.predicted_entities}
+    return [found.get(span_of(e)) == e.value for e in row.gold_entities if e.value is not None]
 
 
 def _score_whole(scores: Scores, rows: Sequence[Comparison]) -> None:
@@ -136,15 +156,13 @@ def _score_whole(scores: Scores, rows: Sequence[Comparison]) -> None:
         return
     parts = (scores.tallies.get(name, Tally()) for name in ("intent", "entity_overlap"))
     scores.add_tally("combined", parts)
-    scores.add_share(
-        "overall_accuracy",
-        (set(row.gold_frames) == set(row.predicted_frames) and row.entities_right for row in rows),
-    )
+    scores.add_share("overall_accuracy", (row.all_right for row in rows))
     for level, nodes_of in _LEVELS.items():
         tallies = [_by_span(nodes_of(row.gold_tree), nodes_of(row.predicted_tree)) for row in rows]
         scores.add_tally(level, tallies)
         if level in scores.tallies:
-            scores.add_share(f"{level}_exact_match", (t == Tally(t.hits) for t in tallies))
+            faultless = (tally == Tally(tally.true_positives) for tally in tallies)
+            scores.add_share(f"{level}_exact_match", faultless)
     scores.add_share("exact_match", (row.tree_right for row in rows))
     scores.add_tally(
         "bracket", (_by_span(walk(row.gold_tree), walk(row.predicted_tree)) for row in rows)
@@ -152,9 +170,7 @@ def _score_whole(scores: Scores, rows: Sequence[Comparison]) -> None:
     scores.add_tally(  # a node equals another only if all below it does
         "tree_labelled", (Tally.of(walk(row.gold_tree), walk(row.predicted_tree)) for row in rows)
     )
-    scores.add_share(
-        "tree_validity", (is_valid_tree(row.example.text, row.parse.nodes) for row in rows)
-    )
+    scores.add_share("tree_validity", (is_valid_tree(row.text, row.parse.nodes) for row in rows))
 
 
 def _by_span(gold: Iterable[Node], predicted: Iterable[Node]) -> Tally:
@@ -168,8 +184,8 @@ def _by_overlap(row: Comparison) -> Tally:
         return any(other.label == entity.label and overlap(entity, other) for other in others)
 
     found = sum(touches(entity, row.predicted_entities) for entity in row.gold_entities)
-    spurious = sum(not touches(entity, row.gold_entities) for entity in row.predicted_entities)
-    return Tally(found, spurious, len(row.gold_entities) - found)
+    extra = sum(not touches(entity, row.gold_entities) for entity in row.predicted_entities)
+    return Tally(found, extra, len(row.gold_entities) - found)
 
 
 _Items = Counter[tuple[str, Hashable]]  # a label, and what tells its items apart
@@ -187,6 +203,6 @@ def _by_label(rows: Iterable[tuple[_Items, _Items]]) -> dict[str, Tally]:
     tallies: dict[str, Tally] = defaultdict(Tally)
     for gold, predicted in rows:
         for item in gold | predicted:
-            hits = min(gold[item], predicted[item])
-            tallies[item[0]] += Tally(hits, predicted[item] - hits, gold[item] - hits)
+            right = min(gold[item], predicted[item])
+            tallies[item[0]] += Tally(right, predicted[item] - right, gold[item] - right)
     return dict(sorted(tallies.items()))

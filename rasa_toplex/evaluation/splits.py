@@ -2,11 +2,15 @@
 
 import random
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from rasa_toplex.data.corpus import Corpus, Example
 from rasa_toplex.data.tree import walk
+from rasa_toplex.data.writing import write_corpus
 from rasa_toplex.errors import DataError
 
 Split = tuple[list[Example], list[Example]]  # training rows, test rows
@@ -24,7 +28,7 @@ def split(examples: Sequence[Example], test_share: float = 0.3, seed: int = 42) 
     """
     if not 0 < test_share < 1:
         raise DataError(f"The test share must lie between 0 and 1, not {test_share}.")
-    distinct = _distinct(examples)
+    distinct = distinct_texts(examples)
     held_out: set[str] = set()
     for keys in _shuffled_by_intent(distinct, seed):
         held_out.update(keys[: min(round(len(keys) * test_share), len(keys) - 1)])
@@ -33,7 +37,7 @@ def split(examples: Sequence[Example], test_share: float = 0.3, seed: int = 42) 
 
 def folds(examples: Sequence[Example], count: int, seed: int = 42) -> list[Split]:
     """Stratified folds that test every row once. Repeats of a text share a fold."""
-    distinct = _distinct(examples)
+    distinct = distinct_texts(examples)
     if not 2 <= count <= len(distinct):
         raise DataError(
             f"{len(distinct)} different texts cannot make {count} folds. "
@@ -51,6 +55,15 @@ def training_corpus(corpus: Corpus, train: list[Example]) -> Corpus:
     return replace(corpus, examples=train, synonyms=synonyms)
 
 
+@contextmanager
+def example_files(examples: Sequence[Example]) -> Iterator[list[str]]:
+    """`example_sources` that hold these examples and no others."""
+    with TemporaryDirectory(prefix="toplex-examples-") as scratch:
+        path = Path(scratch, "examples.yml")
+        write_corpus(Corpus(list(examples)), path)
+        yield [str(path)] if examples else []
+
+
 def _annotated_synonyms(examples: Iterable[Example]) -> set[tuple[str, str]]:
     return {
         (example.text[node.start : node.end], node.value)
@@ -60,7 +73,8 @@ def _annotated_synonyms(examples: Iterable[Example]) -> set[tuple[str, str]]:
     }
 
 
-def _distinct(examples: Iterable[Example]) -> dict[str, Example]:
+def distinct_texts(examples: Iterable[Example]) -> dict[str, Example]:
+    """The first example of each text, by its `text_key`."""
     first: dict[str, Example] = {}
     for example in examples:
         first.setdefault(text_key(example.text), example)

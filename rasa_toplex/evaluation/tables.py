@@ -24,7 +24,9 @@ _TREE_TALLIES = {
 }
 _SHARES = {
     "intent_accuracy": "Intent accuracy",
+    "response_accuracy": "FAQ answer accuracy",
     "overall_accuracy": "Intents and entities all right",
+    "value_accuracy": "Value accuracy",
     "role_accuracy": "Role accuracy",
     "group_accuracy": "Group accuracy",
     "frame_sequence_accuracy": "Right sequence of several frames",
@@ -132,7 +134,7 @@ def confusion_matrix(report: Report) -> Matrix:
 def _precision_and_recall(tally: Tally) -> tuple[str, str]:
     """A dash for the one that has nothing to count, where a zero would look like a failure."""
     return (
-        figure_text(tally.precision if tally.hits + tally.spurious else None),
+        figure_text(tally.precision if tally.predicted else None),
         figure_text(tally.recall if tally.support else None),
     )
 

@@ -48,7 +48,7 @@ def test_a_wrong_or_failed_download_leaves_nothing(source, tmp_path):
     source.unlink()
     with pytest.raises(BenchmarkError, match=r"404.*TOPLEX_DATA"):
         download.nlubm_files(1)
-    assert not (tmp_path / "data").exists()
+    assert not any(path.is_file() for path in (tmp_path / "data").rglob("*"))
 
 
 def test_missing_data_says_where_to_put_it(tmp_path, monkeypatch):

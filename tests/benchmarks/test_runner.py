@@ -6,7 +6,6 @@ from click.testing import CliRunner
 
 from rasa_toplex.benchmarks import datasets, runner
 from rasa_toplex.benchmarks.experiments import EXPERIMENTS
-from rasa_toplex.benchmarks.rasa_system import regexes_in
 from rasa_toplex.benchmarks.systems import Setup, make_system
 from rasa_toplex.benchmarks.trials import Trial
 from rasa_toplex.cli.main import app
@@ -80,11 +79,10 @@ def test_settings_reach_the_network_that_has_them_and_name_its_row():
     assert make_system("hermit", "snips", setup).options.act_separator is None
 
 
-def test_diet_gets_a_fitting_tokenizer_and_the_users_regexes(tmp_path):
-    (tmp_path / "nlu.yml").write_text("nlu:\n- regex: code\n  examples: |\n    - \\d{5}\n")
-    diet = make_system("rasa", "xsid-zh", Setup(regexes=regexes_in([tmp_path])))
+def test_diet_gets_a_fitting_tokenizer_and_a_selector_for_faqs():
+    diet = make_system("rasa", "xsid-zh", Setup())
     assert diet.config["pipeline"][0] == {"name": "JiebaTokenizer"}
-    assert diet.regexes == [{"regex": "code", "examples": "- \\d{5}\n"}]
+    assert (diet.for_faqs["name"], diet.for_faqs["epochs"]) == ("ResponseSelector", 100)
 
 
 def test_epochs_that_were_left_out_are_projected_without_the_fixed_cost():

@@ -23,7 +23,7 @@ def figures(*pairs):
 def test_a_fallback_or_no_intent_costs_recall_but_not_precision():
     answers = [("a", "a"), ("a", "a"), ("a", "b"), ("b", "nlu_fallback"), ("b", "")]
     scores = score_comparisons([answer(*pair) for pair in answers])
-    assert scores.tallies["intent"] == Tally(hits=2, spurious=1, missed=3)
+    assert scores.tallies["intent"] == Tally(true_positives=2, false_positives=1, false_negatives=3)
     assert scores.by_intent == {"a": Tally(2, 0, 1), "b": Tally(0, 1, 2)}
     result = scores.to_dict()
     assert result["intent_accuracy"] == result["intent_recall"] == 40
@@ -34,7 +34,7 @@ def test_a_fallback_or_no_intent_costs_recall_but_not_precision():
 def test_falling_back_is_right_where_the_data_asks_for_it():
     scores = score_comparisons([answer("nlu_fallback", "nlu_fallback"), answer("a", "a")])
     assert scores.shares["intent_accuracy"] == 100
-    assert scores.tallies["intent"] == Tally(hits=1)
+    assert scores.tallies["intent"] == Tally(true_positives=1)
 
 
 def test_exact_spans_the_papers_rule_and_the_combined_score():
@@ -51,8 +51,8 @@ def test_exact_spans_the_papers_rule_and_the_combined_score():
 
 def test_the_papers_rule_is_not_one_to_one():
     whole, halves = "[IN:a [SL:x one two ] ]", "[IN:a [SL:x one ] [SL:x two ] ]"
-    assert score([gold(whole)], [parsed(halves)]).tallies["entity_overlap"] == Tally(hits=1)
-    assert score([gold(halves)], [parsed(whole)]).tallies["entity_overlap"] == Tally(hits=2)
+    assert score([gold(whole)], [parsed(halves)]).tallies["entity_overlap"] == Tally(true_positives=1)
+    assert score([gold(halves)], [parsed(whole)]).tallies["entity_overlap"] == Tally(true_positives=2)
 
 
 def test_spans_that_only_touch_do_not_overlap():

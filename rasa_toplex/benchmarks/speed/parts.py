@@ -22,6 +22,7 @@ from rasa_toplex.benchmarks.systems import DIET, IN_RASA, TIMED_DIET, make_syste
 from rasa_toplex.benchmarks.toplex_system import Toplex, write_lexicon
 from rasa_toplex.benchmarks.words import place_names
 from rasa_toplex.benchmarks.workspace import Workspace
+from rasa_toplex.data.tree import entities_of
 from rasa_toplex.lexicon.stores.registry import open_store
 
 logger = logging.getLogger(__name__)
@@ -51,6 +52,11 @@ class Bench:
 
 def _training(bench: Bench, system: System) -> Cases:
     return {"": costs(bench.workspace.train(system, bench.split.train, afresh=True).facts)}
+
+
+def _train_command(bench: Bench, system: System) -> Cases:
+    assert isinstance(system, Toplex)
+    return {"": isolated(probes.train_command, bench.split.train, system.options)}
 
 
 def _scaling(bench: Bench, system: System) -> Cases:
@@ -113,6 +119,7 @@ class SpeedPart(NamedTuple):
     columns: str  # the first is the one that is set against DIET's
     note: str
     takes: tuple[type[System], ...] = (Toplex, Rasa)
+    needs_entities: bool = False
 
 
 _BOTH = ("hermit", "top")
@@ -125,7 +132,16 @@ PARTS = {
         _training,
         (*IN_RASA, TIMED_DIET),
         "train_seconds fixed_seconds epoch_seconds projected_seconds times_diet train_memory_mb",
-        "All that `rasa train nlu` does, from its imports to the archive, with no cache.",
+        "All that `rasa train nlu` does, from its imports to the archive, with no cache. DIET "
+        "has a ResponseSelector where the data has retrieval intents.",
+    ),
+    "train-command": SpeedPart(
+        "toplex train",
+        _train_command,
+        _BOTH,
+        "train_seconds train_memory_mb",
+        "The whole command in a new process, from reading the data to the model's folder.",
+        (Toplex,),
     ),
     "scaling": SpeedPart(
         "Training on a tenth of the rows, and on all",
@@ -171,6 +187,7 @@ PARTS = {
         "median_ms times_none load_seconds more_held_memory_mb more_peak_memory_mb added_seconds",
         "Place names, and pairs of them. Loading ends when the last entry is live.",
         (Toplex,),
+        needs_entities=True,
     ),
     "soak": SpeedPart(
         "Lasting load with lexicon writes",
@@ -191,7 +208,9 @@ def run(plan: Plan, seconds: float | None = None, entries: int = ENTRIES) -> Ite
     for data in plan.data or ["nlubm-1"]:
         split = datasets.load(data, rows=plan.rows)
         bench = Bench(Workspace(plan.out, plan.keep_models), split, seconds, entries)
-        chosen = {name: _systems(PARTS[name], data, plan) for name in plan.parts or DEFAULT_PARTS}
+        has_entities = any(entities_of(example.nodes) for example in split.train.examples)
+        usual = [name for name in DEFAULT_PARTS if has_entities or not PARTS[name].needs_entities]
+        chosen = {name: _systems(PARTS[name], data, plan) for name in plan.parts or usual}
         for name, systems in chosen.items():
             yield from _run_part(name, bench, systems, plan.title(f"{PARTS[name].title}: {data}"))
 

@@ -1,7 +1,7 @@
 """Measurements of parsing. Each wants a new process, since it counts imports and memory."""
 
 import asyncio
-import resource
+import json
 import subprocess
 import sys
 import time
@@ -9,6 +9,7 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing
 from pathlib import Path
 from statistics import median, quantiles
+from tempfile import TemporaryDirectory
 from typing import Any
 from unittest.mock import patch
 
@@ -16,6 +17,9 @@ from rasa_toplex.benchmarks.processes import peak_memory_mb
 from rasa_toplex.benchmarks.rasa_system import load_agent
 from rasa_toplex.benchmarks.system import BenchmarkError
 from rasa_toplex.benchmarks.toplex_system import wait_until_listed
+from rasa_toplex.data.corpus import Corpus
+from rasa_toplex.data.writing import write_corpus
+from rasa_toplex.options import Options
 
 Figures = dict[str, float]
 
@@ -62,16 +66,40 @@ def in_rasa(folder: Path, messages: Mapping[str, Sequence[str]]) -> dict[str, Fi
 
 
 def cold_start(folder: Path, text: str, repeats: int = 5) -> Figures:
-    times = []
-    for _ in range(repeats):
-        started = time.perf_counter()
-        ended = subprocess.run([*TOPLEX, "parse", "--", folder, text], capture_output=True)
-        times.append(time.perf_counter() - started)
-        if ended.returncode:
-            raise BenchmarkError(f"toplex parse failed: {ended.stderr.decode(errors='replace')}")
+    times = [_seconds_for("parse", "--", str(folder), text) for _ in range(repeats)]
+    return {"cold_start_seconds": median(times), **_commands_memory("peak_memory_mb")}
+
+
+def train_command(corpus: Corpus, options: Options) -> Figures:
+    defaults = Options(options.network).to_config()
+    settings = [
+        f"--set={name}={value if isinstance(value, str) else json.dumps(value)}"
+        for name, value in options.to_config().items()
+        if value != defaults[name]
+    ]
+    with TemporaryDirectory() as scratch:
+        data, out = f"{scratch}/nlu.yml", f"--out={scratch}/model"
+        write_corpus(corpus, data)
+        seconds = _seconds_for("train", data, out, f"--network={options.network}", *settings)
+    return {"train_seconds": seconds, **_commands_memory("train_memory_mb")}
+
+
+def _seconds_for(command: str, *arguments: str) -> float:
+    started = time.perf_counter()
+    ended = subprocess.run([*TOPLEX, command, *arguments], capture_output=True)
+    if ended.returncode:
+        raise BenchmarkError(f"toplex {command} failed: {ended.stderr.decode(errors='replace')}")
+    return time.perf_counter() - started
+
+
+def _commands_memory(name: str) -> Figures:
+    """The most that any command of this process held. Windows does not say."""
+    if sys.platform == "win32":
+        return {}
+    import resource
+
     peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss
-    megabytes = peak / (1024 if sys.platform == "linux" else 2**20)
-    return {"cold_start_seconds": median(times), "peak_memory_mb": megabytes}
+    return {name: peak / (1024 if sys.platform == "linux" else 2**20)}
 
 
 def with_lexicon(
