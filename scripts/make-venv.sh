@@ -1,6 +1,6 @@
 #!/bin/sh
 # Make .venv with Python 3.10, Rasa 3.6 and the development tools. Does nothing if it is ready.
-# With the argument `core`, make .venv-core instead: Python 3.13, numpy 2 and no Rasa.
+# With the argument `core`, make .venv-core instead: Python 3.14, numpy 2 and no Rasa.
 #   PYTHON           a Python of that version to use
 #   TORCH_CPU_INDEX  where torch's CPU build comes from, on Linux with no NVIDIA GPU
 set -eu
@@ -8,7 +8,7 @@ cd "$(dirname "$0")/.."
 
 tools=$PWD/.python # what we had to fetch: uv, or a Python
 if [ "${1:-}" = core ]; then
-    venv=.venv-core version=3.13 pinned='numpy>=2'
+    venv=.venv-core version=3.14 pinned='numpy>=2'
 else
     # Left free, the resolver takes an older Rasa for the sake of newer libraries.
     venv=.venv version=3.10 pinned='rasa>=3.6.21,<3.7'
@@ -73,6 +73,12 @@ prefer_cpu_torch() {
         --index-url "${TORCH_CPU_INDEX:-https://download.pytorch.org/whl/cpu}" 2>/dev/null ||
         echo "torch's CPU build cannot be reached, so PyPI's larger one is used."
 }
+
+if [ "$(uname -sm)" = "Darwin x86_64" ]; then
+    echo "Training needs torch 2.5 or later, which has no build for Intel Macs. Use Linux, or" \
+        "a Mac with Apple silicon and a terminal that does not run under Rosetta." >&2
+    exit 1
+fi
 
 if [ -e "$unfinished" ]; then
     echo "Removing a half-made $venv."
