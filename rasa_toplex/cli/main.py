@@ -1,5 +1,6 @@
 """The entry point. A command's module is imported when it is asked for, to keep start-up short."""
 
+import io
 import logging
 import sys
 from importlib import import_module
@@ -41,6 +42,8 @@ app = _LazyGroup(
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # users' text must not crash a narrow console
+        sys.stdout.reconfigure(errors="backslashreplace")
     logging.basicConfig(format="%(message)s")
     logging.getLogger("rasa_toplex").setLevel(logging.INFO)
     try:

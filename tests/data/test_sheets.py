@@ -29,6 +29,11 @@ def test_a_sheet_of_texts_and_intents_is_read_in_a_folder(save, tmp_path, name, 
     assert [slot.label for slot in entities_of(corpus.examples[1].nodes)] == ["city"]
 
 
+def test_an_intent_typed_in_two_ways_is_pointed_out(read, caplog):
+    read("a.csv", "text,intent\nhi,say_hi\nhello,Say hi.\n")
+    assert "'Say hi.' and 'say_hi' are two intents (line 3)" in caplog.text
+
+
 def test_a_list_of_messages_holds_no_examples(save):
     assert not holds_examples(save("a.csv", "text,time\nhello,9:00\n"))
     assert not holds_examples(save("a.txt", "hello\nbye now\n"))

@@ -88,6 +88,7 @@ def test_sheets_as_people_save_them(name, text):
     [
         ("cities.csv", "city,country\nOslo,Norway\n", "city&value=", ("Oslo", None)),
         ("a.csv", "First Name,Last Name\nAna,Silva\n", "First Name&value=", ("Ana", None)),
+        ("a.csv", "First Name\nAna\n", "First Name&value=", ("Ana", None)),
         ("a.csv", "id,product_name\n1,Pot\n", "product_name&value=id", ("Pot", "1")),
         ("a.csv", "sku;title\nS7;Pot\n", "title&value=sku", ("Pot", "S7")),
         ("a.txt", "name\tsku\nPot\tS7\n", "name&value=sku", ("Pot", "S7")),

@@ -1,5 +1,7 @@
 """Reading a sheet with a column of texts and a column of their intents."""
 
+import re
+import unicodedata
 from pathlib import Path
 
 from rasa_toplex.data.files import quoted
@@ -34,14 +36,23 @@ def add_intent_sheet(collection: Collection, text: str, path: Path) -> None:
         losses.add("What stands above the header is taken as a title", quoted(sheet.titles[0]))
     if others := sheet.headings(but=(text_at, intent_at)):
         losses.add("Only the text and the intent are read", f"not {listed(others)}")
+    spellings: dict[str, str] = {}
     for line, row in sheet.rows():
         marked, intent = row[text_at].strip(), row[intent_at].strip()
         if marked and not intent:
             raise sheet.error(
                 line, f"{quoted(marked)} has no intent. Fill it in, or delete the row."
             )
+        first = spellings.setdefault(_letters(intent), intent)
+        if intent and first != intent:
+            losses.add(f"{quoted(intent)} and {quoted(first)} are two intents", f"line {line}")
         if marked:
             collection.add_marked_example(marked, intent, None, f"{path}, line {line}")
         elif intent:
             losses.add("A row with an intent and no text is skipped", f"line {line}")
     losses.report(path)
+
+
+def _letters(intent: str) -> str:
+    """What is left of a name that is typed anew in each row, without the usual slips."""
+    return re.sub(r"[\s_.,-]", "", unicodedata.normalize("NFKC", intent).casefold())

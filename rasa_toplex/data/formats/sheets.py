@@ -3,6 +3,7 @@
 import csv
 import re
 from collections.abc import Collection, Iterator
+from contextlib import suppress
 from itertools import islice, takewhile
 from typing import NamedTuple
 
@@ -48,7 +49,9 @@ class Sheet(NamedTuple):
 
     def rows(self) -> Iterator[tuple[int, list[str]]]:
         """Each row of data with its line. A row may be blank, and is as wide as the header."""
-        reader = _reader(_lines(self.text), self.separator, strict=True)
+        reader = csv.reader(
+            _lines(self.text), delimiter=self.separator, skipinitialspace=True, strict=True
+        )
         width = max((at + 1 for at, cell in enumerate(self.header) if cell.strip()), default=1)
         first = self.line + self.has_header
         repeat = self.header if self.has_header and len(self.headings()) > 1 else None
@@ -121,16 +124,12 @@ def _lines(text: str) -> Iterator[str]:
     return ("\n" if line[:3] == "```" else line for line in lines) if "```" in text else lines
 
 
-def _reader(lines: Iterator[str], separator: str, strict: bool = False):  # type: ignore[no-untyped-def]
-    return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
-
-
 def _sampled_rows(lines: list[str], separator: str) -> list[tuple[int, list[str]]]:
-    reader = _reader(iter(lines), separator)
-    try:
-        return [(reader.line_num, row) for row in reader]
-    except csv.Error:
-        return []  # reading the whole file will name the line
+    reader, rows = csv.reader(lines, delimiter=separator, skipinitialspace=True), []
+    with suppress(csv.Error):  # reading the whole file will name the line
+        for row in reader:
+            rows.append((reader.line_num, row))
+    return rows
 
 
 def _filled(row: list[str]) -> list[str]:

@@ -58,7 +58,8 @@ def find_columns(sheet: Sheet, table: str, columns: Columns) -> tuple[int, int |
             raise _unclear(sheet, table, f"no column is headed {quoted(named)}")
     text, value, entity = places
     if text is None:
-        if len(sheet.headings()) > 1:
+        cells = sheet.headings()
+        if len(cells) > 1 or _first_like(cells, "value", r".*\b(?:name|title)"):
             raise _unclear(sheet, table, "no heading says which column is the text")
         return next((at for at, cell in enumerate(sheet.header) if cell.strip()), 0), None, None
     others = sheet.headings(but=(text, entity))
