@@ -3,7 +3,9 @@
 import shutil
 import socket
 import subprocess
+import tempfile
 import time
+from pathlib import Path
 
 import pytest
 import redis
@@ -15,13 +17,8 @@ class RedisServer:
     def __init__(self, folder, password=None):
         if not shutil.which("redis-server"):
             pytest.skip("needs redis-server")
-        with socket.socket() as probe:
-            probe.bind(("127.0.0.1", 0))
-            self.port = probe.getsockname()[1]
-        self.url = f"redis://{f':{password}@' if password else ''}127.0.0.1:{self.port}/0"
-        self._command = ["redis-server", "--bind", "127.0.0.1", "--port", str(self.port)]
-        self._command += ["--save", "", "--dir", str(folder), "--requirepass", password or ""]
-        self.process = None
+        self._folder, self._password = folder, password
+        self.port = self.process = None
 
     def __enter__(self):
         self.start()
@@ -30,19 +27,22 @@ class RedisServer:
     def __exit__(self, *error):
         self.stop()
 
+    @property
+    def url(self):
+        return f"redis://{f':{self._password}@' if self._password else ''}127.0.0.1:{self.port}/0"
+
     def client(self):
         return redis.Redis.from_url(self.url, decode_responses=True)
 
     def start(self):
-        self.process = subprocess.Popen(self._command, stdout=subprocess.DEVNULL)
-        deadline = time.monotonic() + 30
-        while self.process.poll() is None and time.monotonic() < deadline:
-            try:
-                socket.create_connection(("127.0.0.1", self.port), timeout=1).close()
+        """Another process may take a free port before we do. A restart waits for its old one."""
+        for _ in range(50):
+            port = self.port or _free_port()
+            if self._listens_on(port):
+                self.port = port
                 return
-            except OSError:
-                time.sleep(0.01)
-        self.stop()
+            self.stop()
+            time.sleep(0.1)
         raise RuntimeError("redis-server did not start")
 
     def stop(self):
@@ -50,6 +50,25 @@ class RedisServer:
             self.process.kill()
             self.process.wait()
             self.process = None
+
+    def _listens_on(self, port):
+        """Its own log says so. A connection would prove nothing: it may reach another server."""
+        command = ["redis-server", "--bind", "127.0.0.1", "--port", str(port), "--save", ""]
+        command += ["--dir", str(self._folder), "--requirepass", self._password or ""]
+        with tempfile.NamedTemporaryFile() as log:
+            self.process = subprocess.Popen(command, stdout=log)
+            deadline = time.monotonic() + 30
+            while self.process.poll() is None and time.monotonic() < deadline:
+                if b"ready to accept connections" in Path(log.name).read_bytes().lower():
+                    return True
+                time.sleep(0.01)
+        return False
+
+
+def _free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
 
 
 @pytest.fixture

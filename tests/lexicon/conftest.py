@@ -10,10 +10,17 @@ from tests.redis_server import redis_server  # noqa: F401
 
 
 @pytest.fixture(autouse=True)
-def quick_and_alone(tmp_path, monkeypatch):
+def quick_and_alone(tmp_path, tmp_path_factory, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    for name in ("TOPLEX_LEXICON_SOURCES", "TOPLEX_SOURCE_TOKEN", "TOPLEX_STORE"):
-        monkeypatch.delenv(name, raising=False)
+    for name in (
+        "LEXICON_SOURCES",
+        "EXAMPLE_SOURCES",
+        "SOURCE_TOKEN",
+        "SOURCE_TOKEN_HOST",
+        "STORE",
+    ):
+        monkeypatch.delenv(f"TOPLEX_{name}", raising=False)
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path_factory.mktemp("state")))
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     for module in (file_source, http_source, store_source):
         monkeypatch.setattr(module, "POLL_SECONDS", 0.02)

@@ -3,6 +3,9 @@ import time
 from rasa_toplex.data.corpus import Corpus, Example
 from rasa_toplex.data.tokens import tokenize
 from rasa_toplex.data.tree import SLOT, Node
+from rasa_toplex.lexicon.locations import locate
+from rasa_toplex.lexicon.sources.entries import EntryContent
+from rasa_toplex.lexicon.sources.group import open_source
 from rasa_toplex.lexicon.trained import TrainedLexicon
 from rasa_toplex.options import read_options
 
@@ -33,6 +36,11 @@ def listed(live, *texts, entity="city"):
     return [text for text in texts if view.resolve(entity, text)[1]]
 
 
+def source_at(address):
+    """A lexicon source that no thread polls."""
+    return open_source(locate(address), EntryContent(train().links, {}))
+
+
 def eventually(condition):
     deadline = time.monotonic() + 30
     while not condition():
@@ -40,5 +48,5 @@ def eventually(condition):
         time.sleep(0.005)
 
 
-def warnings_in(caplog):
-    return [record.getMessage() for record in caplog.records if record.levelname == "WARNING"]
+def warnings_in(caplog, level="WARNING"):
+    return [record.getMessage() for record in caplog.records if record.levelname == level]

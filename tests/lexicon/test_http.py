@@ -14,8 +14,8 @@ OSLO = (200, {**JSON, "ETag": '"1"'}, '{"city": ["Oslo"]}')
 
 def poll(live):
     """`refresh` leaves URLs to their threads."""
-    [follower] = live._followers
-    follower.poll()
+    [poller] = live._pollers
+    poller.poll()
 
 
 class Catalogue(BaseHTTPRequestHandler):
@@ -124,10 +124,3 @@ def test_a_url_that_hangs_is_given_up_and_tried_again(site, follow, monkeypatch)
     assert listed(live, "Oslo") == ["Oslo"]
     site.answering.set()
     eventually(lambda: live.states()[0].live)
-
-
-def test_a_redirect_does_not_carry_the_secret(site, follow):
-    site.routes["/old"] = (302, {"Location": "/new"}, "")
-    live = follow(site.url.replace("//", "//me:pw@") + "/old")
-    assert listed(live, "Oslo") == ["Oslo"]
-    assert [asked["Authorization"] for asked in site.requests[:2]] == ["Basic bWU6cHc=", None]

@@ -14,12 +14,13 @@ import pytest
 from rasa_toplex import open_store
 from rasa_toplex.errors import LexiconError
 from rasa_toplex.lexicon.live import LiveLexicon
-from rasa_toplex.lexicon.sources.store import StoreSource
 from rasa_toplex.lexicon.stores import redis as redis_store
 from rasa_toplex.lexicon.stores import sqlite as sqlite_store
 from rasa_toplex.lexicon.stores.registry import MissingStoreError, StoreError
+from rasa_toplex.lexicon.tables import Table
+from rasa_toplex.lexicon.view import LexiconView
 from rasa_toplex.options import Options
-from tests.lexicon.helpers import eventually, listed, train, warnings_in
+from tests.lexicon.helpers import eventually, listed, source_at, train, warnings_in
 from tests.redis_server import RedisServer
 
 MANY = [f"town {number}" for number in range(5000)]  # too many for the log
@@ -39,7 +40,8 @@ def exit_code(child):
 
 def texts_in(source, *texts):
     source.poll()
-    return [text for text in texts if any(i.rows(f"\n{text}\t") for i in source.indexes)]
+    view = LexiconView([train().links.layer(source.index)])
+    return [text for text in texts if view.resolve("city", text)[1]]
 
 
 def test_writes_read_back(url):
@@ -65,7 +67,7 @@ def test_one_bad_entry_stops_the_whole_write(url, bad):
 
 def test_two_readers_follow_every_kind_of_write(url, follow):
     store = open_store(url)
-    store.write_tables({"city": "Oslo\nBern\n", "state": "Ohio\n"})
+    store.write_tables({"city": Table.of(["Oslo", "Bern"]), "state": Table.of(["Ohio"])})
     readers = follow(url), follow(url)
     store.update("city", add=["Rome"], remove=["oslo"])
     store.add("city", [{"text": "BERN", "value": "Berne"}])
@@ -84,10 +86,10 @@ def test_two_readers_follow_every_kind_of_write(url, follow):
 def test_a_small_change_fetches_no_table(url, monkeypatch):
     store = open_store(url)
     store.add("city", MANY)
-    source = StoreSource(store)
+    source = source_at(url)
     source.poll()
-    read, readings = store.read, []
-    monkeypatch.setattr(store, "read", lambda *a: readings.append(read(*a)) or readings[-1])
+    read, readings = source.store.read, []
+    monkeypatch.setattr(source.store, "read", lambda *a: readings.append(read(*a)) or readings[-1])
     store.add("city", ["oslo"])
     assert texts_in(source, "oslo") == ["oslo"]
     assert [reading.tables for reading in readings] == [{}]
@@ -98,12 +100,13 @@ def test_a_reader_that_is_behind_the_log_reloads(url, monkeypatch):
         monkeypatch.setattr(module, "LOG_LENGTH", 2)
     store = open_store(url)
     store.add("city", ["a"])
-    source = StoreSource(store)
+    source = source_at(url)
     source.poll()
     store.remove("city", ["a"])
     for text in "bcd":
         store.add("city", [text])
     assert texts_in(source, *"abcd") == [*"bcd"]
+    assert source.resets == 0
 
 
 def test_a_view_is_never_a_mix(url, follow):
@@ -145,9 +148,9 @@ def test_two_writers_lose_nothing(url):
     assert open_store(url).counts() == {"city": 30}
 
 
-def test_a_wiped_store_does_not_replace_the_catalogue(url, follow, request, caplog):
+def test_a_wiped_store_is_the_truth_once_it_is_written(url, follow, request, caplog):
     store = open_store(url)
-    store.write_tables({"city": "Oslo\nBern\tBerne\nRome\n", "state": "Ohio\n"})
+    store.write_tables({"city": Table.of(["Oslo", "Rome"]), "state": Table.of(["Ohio"])})
     live = follow(url)
     if url.startswith("redis"):
         server = request.getfixturevalue("redis_server")
@@ -160,15 +163,14 @@ def test_a_wiped_store_does_not_replace_the_catalogue(url, follow, request, capl
         Path("lexicon.db").unlink()
     assert not live.refresh()
     assert listed(live, "Oslo") == ["Oslo"]
-    store.update("city", add=["Nice", "Bern"], remove=["Rome"])
-    assert live.refresh()
-    assert listed(live, "Oslo", "Rome", "Nice") == ["Oslo", "Nice"]
-    assert live.view().resolve("city", "Bern") == (None, True)
-    assert "wiped and made anew" in caplog.text
-    store.replace("city", ["Graz"])
-    live.refresh()
-    assert listed(live, "Oslo", "Nice", "Graz") == ["Graz"]
-    assert listed(live, "Ohio", entity="state") == ["Ohio"]
+    store.add("city", ["Nice"])
+    for replica in (live, follow(url)):
+        assert replica.refresh()
+        assert listed(replica, "Oslo", "Rome", "Nice") == ["Nice"]
+        assert listed(replica, "Ohio", entity="state") == []
+    assert live.states()[0].resets == 1
+    [error] = warnings_in(caplog, "ERROR")
+    assert "was wiped" in error
 
 
 def test_a_restored_backup_is_read_afresh():
@@ -176,11 +178,12 @@ def test_a_restored_backup_is_read_afresh():
     store.add("city", ["a"])
     shutil.copy("lexicon.db", "backup")
     store.add("city", ["b"])
-    source = StoreSource(store)
+    source = source_at("sqlite:///lexicon.db")
     source.poll()
     shutil.copy("backup", "lexicon.db")
     store.add("city", ["c"])
     assert texts_in(source, *"abc") == ["a", "c"]
+    assert source.resets == 1
 
 
 def test_an_sqlite_writer_killed_in_mid_write_leaves_the_store_whole():
@@ -188,7 +191,7 @@ def test_an_sqlite_writer_killed_in_mid_write_leaves_the_store_whole():
         apply = sqlite_store._apply
 
         def apply_and_die(database, change):
-            database.execute("PRAGMA cache_size = 1")  # so that pages reach the file
+            database.run("PRAGMA cache_size = 1")  # so that pages reach the file
             apply(database, change)
             os.kill(os.getpid(), signal.SIGKILL)
 

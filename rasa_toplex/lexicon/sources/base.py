@@ -1,14 +1,65 @@
-"""What every source does, and how an index follows a new copy of its tables."""
+"""What every source does, and what it needs to know of its content: entries or examples."""
 
 from abc import ABC, abstractmethod
-from itertools import zip_longest
-from typing import NamedTuple
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Literal, Protocol
 
-from rasa_toplex.lexicon.entries import Tables, chunks_of, join_lines
-from rasa_toplex.lexicon.index import Index
+from rasa_toplex.lexicon.formats.files import Snapshot
+from rasa_toplex.lexicon.formats.parsing import Contents
+from rasa_toplex.lexicon.locations import Location
+from rasa_toplex.lexicon.stores.log import Section
+from rasa_toplex.lexicon.tables import Table, Tables
 
-_BLOCK = 4096
-_MAX_CHANGED_LINES = 50_000  # past this, indexing afresh is cheaper
+Copy = Literal["current", "last good", "training", "none"]
+
+
+class Indexed(Protocol):
+    """A source's tables, ready for use. It never changes; a changed copy costs little."""
+
+    counts: dict[str, int]  # by table; none is zero
+
+    def __len__(self) -> int: ...
+    def pieces(self) -> Iterator[Tables]: ...
+    def replaced_by(self, tables: Tables) -> "Indexed": ...
+    def with_entries(self, name: str, table: Table) -> "Indexed": ...
+    def with_withdrawn(self, name: str, table: Table) -> "Indexed": ...
+    def without_entries(self, name: str, table: Table) -> "Indexed": ...
+    def without_texts(self, name: str, table: Table) -> "Indexed": ...
+    def without_table(self, name: str) -> "Indexed": ...
+
+
+class Content(ABC):
+    """What the sources of one option hold. A read that fails raises a LexiconError."""
+
+    option: str
+    section: Section  # its part of a store
+
+    @abstractmethod
+    def empty(self, location: Location) -> Indexed: ...
+
+    @abstractmethod
+    def list_files(self, path: Path) -> dict[str, Path]: ...
+
+    @abstractmethod
+    def read_file(
+        self, path: Path, named: bool, location: Location, before: Contents | None
+    ) -> Contents:
+        """`named` is False for a file that was found in a folder."""
+
+    @abstractmethod
+    def read_reply(
+        self, text: str, suffix: str, stem: str, location: Location, before: Contents | None
+    ) -> Contents:
+        """`stem` is the last part of the URL, which may be secret."""
+
+    def snapshot(self, location: Location) -> Snapshot:
+        """The model's own copy of a source."""
+        return {}
+
+    def left_out(self, path: Path) -> list[str]:
+        """A sentence for each file in a folder that looks like content and is not read."""
+        return []
 
 
 class Source(ABC):
@@ -18,68 +69,31 @@ class Source(ABC):
     that a fork cuts off, leaves the last good copy.
     """
 
-    interval: float  # seconds between polls
+    interval = 5.0  # seconds between polls
+    on_demand = False  # whether `refresh` polls it, and so waits for it
+    resets = 0  # how often it was found wiped, or set back to an earlier state
+
+    def __init__(self, location: Location, content: Content) -> None:
+        self.location = location
+        self.content = content
+        self.title = f"{content.section.label.capitalize()} source {location.name}"
 
     @property
     @abstractmethod
-    def indexes(self) -> tuple[Index, ...]:
+    def index(self) -> Indexed:
         """The last good copy."""
+
+    @property
+    def stand_in(self) -> Copy:
+        """Which copy `index` is, while the source has a fault."""
+        return "last good" if self.index.counts else "none"
 
     @abstractmethod
     def poll(self) -> None:
         """Catch up, or raise a LexiconError that says why not."""
 
+    def save(self) -> None:  # noqa: B027
+        """Keep what a restart needs. It is called once `index` is in force."""
+
     def close(self) -> None:  # noqa: B027
         """Let go of any connection."""
-
-
-class Copy(NamedTuple):
-    """Tables with their index, for a source that can only be read whole."""
-
-    tables: Tables
-    entries: Index
-
-    def updated(self, tables: Tables) -> "Copy":
-        """Index only the lines that differ."""
-        index = self.entries
-        if not index.counts:
-            return Copy(tables, Index(tables))
-        for name in self.tables.keys() | tables.keys():
-            difference = _difference(self.tables.get(name, ""), tables.get(name, ""))
-            if difference is None:
-                return Copy(tables, Index(tables))
-            gone, come = map(join_lines, difference)
-            index = index.without_lines(name, gone).with_lines(name, come)
-        return Copy(tables, index)
-
-
-def _difference(old: str, new: str) -> tuple[set[str], set[str]] | None:
-    """The lines that went, and at least those that came; None if they are too many."""
-    gone: set[str] = set()
-    come: set[str] = set()
-    if old == new:
-        return gone, come
-    old_part, new_part = _without_common_ends(old, new)
-    for old_lines, new_lines in zip_longest(chunks_of(old_part), chunks_of(new_part)):
-        gone.update(old_lines or ())
-        come.update(new_lines or ())
-        gone, come = gone - come, come - gone
-        if len(gone) + len(come) > _MAX_CHANGED_LINES:
-            return None
-    for lines in chunks_of(new) if gone else ():
-        gone.difference_update(lines)  # of a line that was there twice, one may stay
-    return gone, come
-
-
-def _without_common_ends(old: str, new: str) -> tuple[str, str]:
-    room, head, tail = min(len(old), len(new)) - _BLOCK, 0, 0
-    while head < room and old[head : head + _BLOCK] == new[head : head + _BLOCK]:
-        head += _BLOCK
-    while head + tail < room and old.endswith(
-        new[-tail - _BLOCK : len(new) - tail], 0, len(old) - tail
-    ):
-        tail += _BLOCK
-    head = old.rfind("\n", 0, head) + 1
-    if tail:
-        tail = len(old) - old.find("\n", len(old) - tail) - 1
-    return old[head : len(old) - tail], new[head : len(new) - tail]

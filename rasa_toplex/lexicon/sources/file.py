@@ -3,13 +3,11 @@
 import logging
 import time
 from pathlib import Path
-from typing import NamedTuple
 
 from rasa_toplex.errors import LexiconError
-from rasa_toplex.lexicon.entries import merged
-from rasa_toplex.lexicon.formats.files import Snapshot, list_files, read_file
-from rasa_toplex.lexicon.index import Index
-from rasa_toplex.lexicon.sources.base import Copy, Source
+from rasa_toplex.lexicon.locations import Location
+from rasa_toplex.lexicon.sources.base import Content
+from rasa_toplex.lexicon.sources.documents import DocumentSource
 
 logger = logging.getLogger(__name__)
 
@@ -20,90 +18,97 @@ _RETRY_SECONDS = 30  # a fault may be the disk's, and pass with no change to the
 _Signature = tuple[int, ...]  # empty for a file that is not there
 
 
-class _Known(NamedTuple):
-    files: Snapshot  # the last good copy of each
-    signatures: dict[str, _Signature]  # of each file when it was last tried
-    faults: dict[str, str]
-    copy: Copy
+class FileSource(DocumentSource):
+    on_demand = True
 
-
-class FileSource(Source):
-    def __init__(self, path: Path, snapshot: Snapshot) -> None:
+    def __init__(self, location: Location, content: Content) -> None:
+        super().__init__(location, content)
         self.interval = POLL_SECONDS
-        self._path = path.absolute()  # the working folder may change
-        self._known = _Known(snapshot, {}, {}, Copy({}, Index()))
-        self._indexed = False
+        self._path = Path(location.address).absolute()  # the working folder may change
+        self._signatures: dict[str, _Signature] = {}  # of each file when it was last tried
+        self._faults: dict[str, str] = {}
         self._retry_at = 0.0
+        self._left_out: set[str] = set()
 
     @property
-    def indexes(self) -> tuple[Index, ...]:
-        return (self._known.copy.entries,)
+    def identity(self) -> object:
+        return str(self._path)
 
-    def poll(self) -> None:
+    def exists(self) -> bool:
         try:
-            self._read_changes()
-        finally:
-            if not self._indexed:  # nothing could be read, so training's copy stands in
-                self._adopt(self._known)
-        if self._known.faults:
-            raise LexiconError(" ".join(dict.fromkeys(self._known.faults.values())))
+            return bool(self._scan())
+        except LexiconError:
+            return False
 
-    def _read_changes(self) -> None:
-        known, seen = self._known, self._scan()
-        retry = known.faults.keys() if time.monotonic() > self._retry_at else ()
-        names = seen.keys() | known.files.keys() | known.faults.keys()
+    def fetch(self) -> None:
+        due = time.monotonic() > self._retry_at
+        if due:
+            self._retry_at = time.monotonic() + _RETRY_SECONDS
+            self._report_left_out()
+        seen = self._scan()
         changed = [
             name
-            for name in sorted(names)
-            if name not in seen or seen[name] != known.signatures.get(name) or name in retry
+            for name in sorted(seen.keys() | self.documents.keys() | self._faults.keys())
+            if name not in seen
+            or seen[name] != self._signatures.get(name)
+            or (due and name in self._faults)
         ]
-        if not changed:
-            return
-        newest = max(signature[0] for signature in seen.values() if signature)
+        if changed:
+            self._read(self._settled(changed, seen), seen)
+        if self._faults:
+            raise LexiconError(" ".join(dict.fromkeys(self._faults.values())))
+
+    def _settled(self, names: list[str], seen: dict[str, _Signature]) -> list[str]:
+        newest = max(max(signature[:2]) for signature in seen.values() if signature)
         # The files' own clock may be off, so trust it only to spare loading a wait.
-        if self._indexed or time.time_ns() - newest < SETTLE_SECONDS * 1e9:
+        if self._signatures or time.time_ns() - newest < SETTLE_SECONDS * 1e9:
             time.sleep(SETTLE_SECONDS)
-        settled = self._scan()
-        files, signatures, faults = dict(known.files), dict(known.signatures), dict(known.faults)
-        for name in changed:
-            if settled.get(name) != seen.get(name):
-                continue
+        now = self._scan()
+        return [name for name in names if now.get(name) == seen.get(name)]
+
+    def _read(self, names: list[str], seen: dict[str, _Signature]) -> None:
+        documents, signatures, faults = map(dict, (self.documents, self._signatures, self._faults))
+        named = not self._path.is_dir()
+        for name in names:
             faults.pop(name, None)
             if name not in seen:
-                if any(files.pop(name, {}).values()):
-                    logger.warning("%s is gone, so its entries are withdrawn.", self._path / name)
                 signatures.pop(name, None)
+                if (gone := documents.pop(name, None)) and any(gone.tables.values()):
+                    logger.warning("%s is gone, so what it held is withdrawn.", self._path / name)
                 continue
-            path = self._path / name if self._path.is_dir() else self._path
+            path = self._path if named else self._path / name
             try:
-                tables = read_file(path, files.get(name))
+                document = self.content.read_file(path, named, self.location, documents.get(name))
             except LexiconError as error:
                 faults[name] = str(error)
             else:
                 if _signature(path) != seen[name]:
                     continue  # written to while we read
-                if tables != files.get(name):  # or else share the memory of training's copy
-                    files[name] = tables
+                documents[name] = document
             signatures[name] = seen[name]
-        self._retry_at = time.monotonic() + _RETRY_SECONDS
         try:
-            self._adopt(_Known(dict(sorted(files.items())), signatures, faults, known.copy))
-        except LexiconError as error:  # too many entries: do not try again until a file changes
-            faults = {**faults, **dict.fromkeys(seen.keys() & changed, str(error))}
-            self._known = known._replace(signatures=signatures, faults=faults)
-
-    def _adopt(self, known: _Known) -> None:
-        self._known = known._replace(copy=known.copy.updated(merged(known.files.values())))
-        self._indexed = True
+            self.take(documents)
+        except LexiconError as error:  # past a limit
+            faults.update(dict.fromkeys(seen.keys() & names, str(error)))
+        self._signatures, self._faults = signatures, faults
 
     def _scan(self) -> dict[str, _Signature]:
         started = time.thread_time()
-        seen = {name: _signature(path) for name, path in list_files(self._path).items()}
-        self.interval = max(POLL_SECONDS, 20 * (time.thread_time() - started))
+        files = self.content.list_files(self._path)
+        seen = {name: _signature(path) for name, path in files.items()}
+        self.interval = max(POLL_SECONDS, min(20 * (time.thread_time() - started), len(seen) / 100))
         if not any(seen.values()):
-            problem = "holds no lexicon file" if self._path.is_dir() else "is missing"
+            label = self.content.section.label
+            problem = f"holds no {label} file" if self._path.is_dir() else "is missing"
             raise LexiconError(f"{self._path} {problem}.")
         return seen
+
+    def _report_left_out(self) -> None:
+        sentences = self.content.left_out(self._path)
+        for sentence in sentences:
+            if sentence not in self._left_out:
+                logger.warning("%s", sentence)
+        self._left_out = set(sentences)
 
 
 def _signature(path: Path) -> _Signature:
@@ -111,4 +116,5 @@ def _signature(path: Path) -> _Signature:
         status = path.stat()
     except OSError:
         return ()
+    # On Windows, ctime is when the file was made.
     return status.st_ctime_ns, status.st_mtime_ns, status.st_size, status.st_ino

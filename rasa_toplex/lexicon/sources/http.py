@@ -1,108 +1,108 @@
 """A catalogue behind a URL, polled with conditional requests."""
 
-import base64
-import http.client
+import gzip
 import io
-import os
+import logging
+import ssl
 import time
-import urllib.error
-import urllib.request
-from email.message import Message
+import zlib
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from contextvars import ContextVar
+from functools import cached_property
 from pathlib import PurePosixPath
-from typing import NamedTuple
-from urllib.parse import quote, unquote, urlsplit
+from urllib.parse import unquote, urlsplit
+
+import httpx
 
 from rasa_toplex.errors import LexiconError
-from rasa_toplex.lexicon.entries import Tables
-from rasa_toplex.lexicon.formats.parsing import parse_tables
-from rasa_toplex.lexicon.index import Index
-from rasa_toplex.lexicon.links import Links
-from rasa_toplex.lexicon.locations import TOKEN_VARIABLE, Location
-from rasa_toplex.lexicon.sources.base import Copy, Source
+from rasa_toplex.lexicon.locations import Location
+from rasa_toplex.lexicon.sources.base import Content
+from rasa_toplex.lexicon.sources.documents import DocumentSource
+from rasa_toplex.lexicon.sources.token import HOST_VARIABLE, TOKEN_VARIABLE
 
 POLL_SECONDS = 5.0
 SILENCE_SECONDS = 10.0
 REPLY_SECONDS = 60.0
 MAX_REPLY_BYTES = 256 * 2**20
+MAX_REDIRECTS = 10
 
 _FORMATS = ("json", "yaml", "yml", "csv", "tsv")
+_REPLY = "reply"
 
 
-class _Known(NamedTuple):
-    conditions: dict[str, str]  # the headers that ask whether this copy is still current
-    copy: Copy
-
-
-class HttpSource(Source):
-    def __init__(self, location: Location, links: Links) -> None:
+class HttpSource(DocumentSource):
+    def __init__(self, location: Location, content: Content) -> None:
+        super().__init__(location, content)
         self.interval = POLL_SECONDS
-        self._parts = urlsplit(location.address)
-        self._links = links
-        self._known = _Known({}, Copy({}, Index()))
+        self._conditions: dict[str, str] = {}  # ask whether our copy is still current
 
-    @property
-    def indexes(self) -> tuple[Index, ...]:
-        return (self._known.copy.entries,)
-
-    def poll(self) -> None:
+    def fetch(self) -> None:
         try:
-            with urllib.request.urlopen(self._request(), timeout=SILENCE_SECONDS) as reply:
-                headers, body = reply.headers, _body(reply)
-        except urllib.error.HTTPError as error:
-            error.close()
-            if error.code == http.HTTPStatus.NOT_MODIFIED:
-                return
-            hint = f" Check {TOKEN_VARIABLE}." if error.code in (401, 403) else ""
-            raise LexiconError(f"it answers with status {error.code}.{hint}") from None
-        except TimeoutError:
+            with self._get() as reply:
+                if reply.status_code == httpx.codes.NOT_MODIFIED and self._conditions:
+                    return
+                _check_status(reply.status_code)
+                body = _body(reply)
+        except httpx.TimeoutException:
             raise LexiconError(f"it timed out after {SILENCE_SECONDS:g} silent seconds.") from None
-        except OSError as error:
-            raise LexiconError(f"{getattr(error, 'reason', error)}.") from None
-        except (http.client.HTTPException, ValueError) as error:
+        except httpx.NetworkError as error:
+            raise LexiconError(f"the connection failed: {error}.") from None
+        except httpx.RemoteProtocolError:
+            raise LexiconError("its reply broke off, or is not valid HTTP.") from None
+        except (httpx.HTTPError, httpx.InvalidURL, ValueError) as error:
             # The messages of these may quote the URL or the token.
             raise LexiconError(f"the request failed ({type(error).__name__}).") from None
-        tables = self._tables(body, headers)
-        self._known = _Known(_conditions(headers), self._known.copy.updated(tables))
+        self._read(body, reply.headers)
+        self._conditions = _conditions(reply.headers)
 
-    def _request(self) -> urllib.request.Request:
-        parts = self._parts
-        user, _, host = parts.netloc.rpartition("@")
-        path, query = (quote(part, safe="%/:=&?+,;@!$'()*[]") for part in (parts.path, parts.query))
-        url = parts._replace(netloc=host, path=path, query=query).geturl()
-        headers = {"User-Agent": "rasa-toplex", **self._known.conditions}
-        request = urllib.request.Request(url, headers=headers)
-        # Unredirected, so that a redirect cannot carry a secret to another host.
-        if user:
-            secret = f"{unquote(parts.username or '')}:{unquote(parts.password or '')}".encode()
-            request.add_unredirected_header(
-                "Authorization", f"Basic {base64.b64encode(secret).decode()}"
-            )
-        elif token := os.environ.get(TOKEN_VARIABLE, "").strip():
-            request.add_unredirected_header("Authorization", f"Bearer {token}")
-        return request
+    @contextmanager
+    def _get(self) -> Iterator[httpx.Response]:
+        headers = {"User-Agent": "rasa-toplex", "Accept-Encoding": "gzip", **self._conditions}
+        if self.location.token:
+            headers["Authorization"] = f"Bearer {self.location.token}"
+        with _unlogged(), httpx.Client(verify=self._tls, timeout=SILENCE_SECONDS) as client:
+            request = client.build_request("GET", self.location.address, headers=headers)
+            # Left to itself, httpx would read a redirect's body, whatever its size.
+            for _ in range(MAX_REDIRECTS + 1):
+                with closing(client.send(request, stream=True)) as reply:
+                    if reply.next_request is None:
+                        yield reply
+                        return
+                request = reply.next_request  # it has no Authorization if the host is another
+        raise LexiconError(f"it redirects more than {MAX_REDIRECTS} times.")
 
-    def _tables(self, body: bytes, headers: Message) -> Tables:
-        path = PurePosixPath(unquote(self._parts.path))
-        suffix = _format(headers.get_content_subtype(), path.suffix.lower())
+    @cached_property
+    def _tls(self) -> ssl.SSLContext:
+        """The system's certificates, which have a company's own. httpx would bring its own."""
+        return ssl.create_default_context()
+
+    def _read(self, body: bytes, headers: httpx.Headers) -> None:
+        name = PurePosixPath(unquote(urlsplit(self.location.address).path)).name
+        subtype = headers.get("Content-Type", "text/plain").partition(";")[0].lower()
+        subtype = subtype.rpartition("/")[2].strip()
+        if "gzip" in headers.get("Content-Encoding", "").lower() or "gzip" in subtype:
+            body = _gunzip(body)
+        path = PurePosixPath(name.removesuffix(".gz"))
+        suffix = _format(subtype, path.suffix.lower())
         try:
             text = io.TextIOWrapper(io.BytesIO(body), encoding="utf-8-sig").read()
         except UnicodeDecodeError:
             raise LexiconError("its reply is not UTF-8 text.") from None
-        tables = parse_tables(text, suffix, path.stem or "entries", "its reply")
-        if not text or text[:200].lstrip().lower().startswith(("<!doctype", "<html", "<?xml")):
-            raise LexiconError("its reply is empty or a web page, not a lexicon.")
-        # An error may come with status 200, and look like {"errors": ["try later"]}.
-        unserved = self._links.unserved(tables)
-        if len(unserved) == len(tables):
-            # The name of a table may come from the URL, which must stay out of the log.
-            named = [name for name in unserved if name != path.stem]
-            advice = f": {self._links.advice(named[0])}" if named else "."
-            raise LexiconError(f"its reply names none of the model's entity types{advice}")
-        return tables
+        before = self.documents.get(_REPLY)
+        self.take({_REPLY: self.content.read_reply(text, suffix, path.stem, self.location, before)})
+
+
+def _check_status(status: int) -> None:
+    if status != httpx.codes.OK:
+        hint = f" Check {TOKEN_VARIABLE} and {HOST_VARIABLE}." if status in (401, 403) else ""
+        raise LexiconError(f"it answers with status {status}.{hint}")
 
 
 def _format(subtype: str, suffix: str) -> str:
     """Plain text passes for entries only at a .txt URL, since any error is plain text too."""
+    if subtype == "tab-separated-values":
+        return ".tsv"
     if subtype != "html":
         for name in _FORMATS:
             if subtype.endswith(name):
@@ -110,27 +110,58 @@ def _format(subtype: str, suffix: str) -> str:
         if suffix[1:] in (*_FORMATS, "txt"):
             return suffix
     raise LexiconError(
-        f"its reply is of the type '{subtype}'. It must be JSON, YAML or CSV, or text from a URL "
-        "that ends in .txt."
+        f"its reply is of the type '{subtype}'. It must be JSON, YAML, CSV or TSV, or text from a "
+        "URL that ends in .txt."
     )
 
 
-def _body(reply: http.client.HTTPResponse) -> bytes:
+def _body(reply: httpx.Response) -> bytes:
+    """As it was sent. httpx would unpack it with no limit, and miss a stream that is cut."""
+    _check_size(int(reply.headers.get("Content-Length", 0)))
     deadline, body = time.monotonic() + REPLY_SECONDS, bytearray()
-    while piece := reply.read1(2**20):
+    for piece in reply.iter_raw():
         body += piece
-        if len(body) + (reply.length or 0) > MAX_REPLY_BYTES:
-            raise LexiconError(f"its reply is larger than {MAX_REPLY_BYTES // 2**20} MB.")
+        _check_size(len(body))
         if time.monotonic() > deadline:
             raise LexiconError(f"its reply takes longer than {REPLY_SECONDS:g} seconds.")
-    if reply.length or reply.status != http.HTTPStatus.OK:
-        raise LexiconError(f"its reply (status {reply.status}) is not whole.")
     return bytes(body)
 
 
-def _conditions(headers: Message) -> dict[str, str]:
-    if tag := headers["ETag"]:
+def _gunzip(packed: bytes) -> bytes:
+    body = bytearray()
+    try:
+        with gzip.open(io.BytesIO(packed)) as file:
+            while piece := file.read(2**20):
+                body += piece
+                _check_size(len(body))
+    except (OSError, EOFError, zlib.error):
+        raise LexiconError("its gzip reply is cut short or damaged.") from None
+    return bytes(body)
+
+
+def _check_size(size: int) -> None:
+    if size > MAX_REPLY_BYTES:
+        raise LexiconError(f"its reply is larger than {MAX_REPLY_BYTES // 2**20} MB.")
+
+
+def _conditions(headers: httpx.Headers) -> dict[str, str]:
+    if (tag := headers.get("ETag")) and tag.isascii():
         return {"If-None-Match": tag}
     # A date counts seconds, so it would hide a second edit within the second of this reply.
-    modified = headers["Last-Modified"]
-    return {"If-Modified-Since": modified} if modified and modified != headers["Date"] else {}
+    modified = headers.get("Last-Modified")
+    return {"If-Modified-Since": modified} if modified and modified != headers.get("Date") else {}
+
+
+# httpx logs each request with its whole URL. Other users of it in this process keep their lines.
+_polling = ContextVar("polling", default=False)
+for _name in ("httpx", "httpcore.connection", "httpcore.http11", "httpcore.proxy"):
+    logging.getLogger(_name).addFilter(lambda record: not _polling.get())
+
+
+@contextmanager
+def _unlogged() -> Iterator[None]:
+    token = _polling.set(True)
+    try:
+        yield
+    finally:
+        _polling.reset(token)

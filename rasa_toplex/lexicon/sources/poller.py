@@ -3,17 +3,25 @@
 import logging
 import os
 import threading
+import time
 import weakref
+from collections.abc import Callable
 from typing import NamedTuple
 
-from rasa_toplex.errors import LexiconError
-from rasa_toplex.lexicon.links import Links
-from rasa_toplex.lexicon.locations import Location
-from rasa_toplex.lexicon.sources.base import Source
+from rasa_toplex.errors import ToplexError
+from rasa_toplex.lexicon.sources.base import Copy, Indexed, Source
+from rasa_toplex.lexicon.sources.store import StoreSource
 from rasa_toplex.lexicon.stores.base import MissingStoreError
-from rasa_toplex.lexicon.view import Layer
 
 logger = logging.getLogger(__name__)
+
+RETRY_SECONDS = 5.0  # for a copy that could not be put in force
+
+_IN_FORCE = {
+    "last good": "Its last good copy is in force, with {}.",
+    "training": "It has not been read whole here, so the copy from training is in force, with {}.",
+    "none": "Nothing of it is in force.",
+}
 
 
 class SourceState(NamedTuple):
@@ -21,44 +29,45 @@ class SourceState(NamedTuple):
     live: bool
     count: int  # type: ignore[assignment]
     fault: str | None  # why it is not live
+    resets: int  # how often a store was found wiped, or set back to an earlier state
+    copy: Copy  # which one is in force
 
 
-class Follower:
-    """Parses read `layers`, which is replaced whole. The thread holds this only while it polls."""
+class Poller:
+    """Hands each new copy to `adopt`. Its thread refers to it only during a poll."""
 
     def __init__(
-        self, location: Location, source: Source, links: Links, *, optional: bool = False
+        self, source: Source, adopt: Callable[[Indexed], None], *, optional: bool = False
     ) -> None:
-        self.location = location
         self.source = source
-        self.layers: tuple[Layer, ...] = ()
-        self._links = links
+        self.state = SourceState(source.location.name, False, 0, "it is still loading.", 0, "none")
+        self._adopt = adopt
+        self._in_force = source.index
+        self._refusal: tuple[Indexed, str, float] | None = None  # what, why and until when
         self._optional = optional  # a store that nobody asked for need not exist
-        self._fault: str | None = "it is still loading."
         self._logged_faults: set[str] = set()
-        self._logged_tables: set[str] = set()
         self._start()
         _running.add(self)
 
-    @property
-    def state(self) -> SourceState:
-        count = sum(len(layer.entries) for layer in self.layers)
-        return SourceState(self.location.name, self._fault is None, count, self._fault)
-
     def wait_for_first_poll(self, seconds: float) -> None:
-        if not self._polled.wait(seconds) and self._fault is not None:
-            logger.warning("Lexicon source %s is not live yet: still loading.", self.location.name)
+        """Only the reading has a time limit, since only it can hang."""
+        if self._read.wait(seconds):
+            self._polled.wait()
+        elif not self.state.live:
+            logger.warning("%s is not live yet: still loading.", self.source.title)
 
     def poll(self) -> bool:
         """Bring the latest into force, and say whether that worked. It never raises."""
         with self._lock:
-            fault = self._poll_source()
-            indexes = self.source.indexes
-            if indexes != tuple(layer.entries for layer in self.layers):
-                self.layers = tuple(map(self._links.layer, indexes))
-            self._report(fault)
-            self._polled.set()
-        return fault is None
+            try:
+                fault = self._poll_source()
+                self._read.set()
+                self._report(self._put_in_force() or fault)
+                if self._in_force is self.source.index:
+                    self.source.save()
+            finally:
+                self._polled.set()
+            return self.state.live
 
     def stop(self) -> None:
         _running.discard(self)
@@ -71,11 +80,11 @@ class Follower:
 
     def _start(self) -> None:
         self._lock = threading.Lock()
-        self._polled, self._stopped = threading.Event(), threading.Event()
+        self._read, self._polled, self._stopped = (threading.Event() for _ in range(3))
         self._thread = threading.Thread(
-            target=_follow,
+            target=_keep_polling,
             args=(weakref.ref(self), self._stopped),
-            name="toplex-lexicon",
+            name="toplex-poller",
             daemon=True,
         )
         self._thread.start()
@@ -85,52 +94,65 @@ class Follower:
             self.source.poll()
         except MissingStoreError as error:
             return None if self._optional and not self.state.count else str(error)
-        except LexiconError as error:
-            return str(error)
-        except Exception as error:  # the thread must outlive any fault; the text may hold a secret
-            return f"reading it failed ({type(error).__name__})."
+        except Exception as error:  # the thread must outlive any fault
+            return _described(error, "reading it failed")
+        return None
+
+    def _put_in_force(self) -> str | None:
+        index, refusal = self.source.index, self._refusal
+        if refusal and refusal[0] is index and time.monotonic() < refusal[2]:
+            return refusal[1]
+        try:
+            if index is not self._in_force:
+                self._adopt(index)
+        except Exception as error:
+            fault = _described(error, "putting it in force failed")
+            self._refusal = index, fault, time.monotonic() + RETRY_SECONDS
+            return fault
+        self._in_force, self._refusal = index, None
         return None
 
     def _report(self, fault: str | None) -> None:
-        was_live, self._fault = self._fault is None, fault
-        name, _, count, _ = self.state
+        source, was_live, count = self.source, self.state.live, len(self._in_force)
+        copy: Copy = "current" if fault is None else source.stand_in if count else "none"
+        if count and copy == "none":  # the source is empty now, but that could not be adopted
+            copy = "last good"
+        self.state = SourceState(self.state.name, not fault, count, fault, source.resets, copy)
+        held = source.content.section.counted(count)
         if fault is None and not was_live:
             self._logged_faults.clear()
-            logger.info("Lexicon source %s is live, with %s entries.", name, f"{count:,}")
+            logger.info("%s is live, with %s.", source.title, held)
         elif fault is not None and fault not in self._logged_faults:
             self._logged_faults.add(fault)
-            kept = f"Its last good copy, of {count:,} entries, is in force." if count else ""
-            logger.warning(
-                "Lexicon source %s is not live: %s %s",
-                name,
-                fault,
-                kept or "It has no entries yet.",
-            )
-        tables = {table for layer in self.layers for table in layer.serves} - self._logged_tables
-        self._logged_tables |= tables
-        for table in self._links.unserved(tables)[:20]:
-            logger.warning("Lexicon source %s: %s", name, self._links.advice(table))
+            in_force = _IN_FORCE[copy].format(held)
+            logger.warning("%s is not live: %s %s", source.title, fault, in_force)
 
 
-def _follow(reference: "weakref.ref[Follower]", stopped: threading.Event) -> None:
+def _described(error: Exception, event: str) -> str:
+    """The text of another library's error may hold a secret."""
+    return str(error) if isinstance(error, ToplexError) else f"{event} ({type(error).__name__})."
+
+
+def _keep_polling(reference: "weakref.ref[Poller]", stopped: threading.Event) -> None:
     interval = 0.0
-    while not stopped.wait(interval) and (follower := reference()):
-        follower.poll()
-        interval = follower.source.interval
-        del follower
+    while not stopped.wait(interval) and (poller := reference()):
+        poller.poll()
+        interval = poller.source.interval
+        del poller
 
 
-# A forked process, such as a Sanic worker, inherits the followers but not their threads.
-_running: "weakref.WeakSet[Follower]" = weakref.WeakSet()
+# A forked process, such as a Sanic worker, inherits the pollers but not their threads.
+_running: "weakref.WeakSet[Poller]" = weakref.WeakSet()
 _held = threading.local()
 
 
 def _before_fork() -> None:
-    """A child that inherits SQLite in mid-call would wait for ever for its locks."""
-    _held.locks = sorted(
-        (follower._lock for follower in list(_running) if follower.location.kind == "sqlite"),
-        key=id,
+    locks = (
+        poller._lock
+        for poller in list(_running)
+        if isinstance(poller.source, StoreSource) and poller.source.store.embedded
     )
+    _held.locks = sorted(locks, key=id)
     for lock in _held.locks:
         lock.acquire()
 
@@ -141,8 +163,8 @@ def _in_parent() -> None:
 
 
 def _in_child() -> None:
-    for follower in list(_running):
-        follower._start()
+    for poller in list(_running):
+        poller._start()
 
 
 if hasattr(os, "register_at_fork"):

@@ -1,12 +1,14 @@
-"""Following a store through its log."""
+"""Following a store through its log. The store is the truth, whatever happened to it."""
 
 import logging
-from collections.abc import Iterable
 from typing import NamedTuple
 
-from rasa_toplex.lexicon.index import Index
-from rasa_toplex.lexicon.sources.base import Source
-from rasa_toplex.lexicon.stores.base import Logged, Position, Reading, Store
+from rasa_toplex.lexicon.locations import Location
+from rasa_toplex.lexicon.sources.base import Content, Indexed, Source
+from rasa_toplex.lexicon.sources.changes import Update
+from rasa_toplex.lexicon.stores.base import MissingStoreError, Store
+from rasa_toplex.lexicon.stores.log import Position, Reading
+from rasa_toplex.lexicon.tables import Table
 
 logger = logging.getLogger(__name__)
 
@@ -15,35 +17,40 @@ POLL_SECONDS = 0.2
 
 class _Known(NamedTuple):
     position: Position | None
-    entries: Index
-    # What earlier stores at this URL held before they were wiped, less what has been overwritten.
-    kept: tuple[Index, ...]
+    index: Indexed
 
 
 class StoreSource(Source):
-    def __init__(self, store: Store) -> None:
+    on_demand = True
+
+    def __init__(self, location: Location, content: Content, store: Store) -> None:
+        super().__init__(location, content)
         self.store = store
         self.interval = POLL_SECONDS
-        self._known = _Known(None, Index(), ())
+        self._known = _Known(None, content.empty(location))
 
     @property
-    def indexes(self) -> tuple[Index, ...]:
-        return self._known.entries, *self._known.kept
+    def index(self) -> Indexed:
+        return self._known.index
 
     def poll(self) -> None:
         position = self._known.position
-        reading = self._read_on(position) if position else None
+        try:
+            reading = self._read_on(position) if position else None
+        except MissingStoreError:
+            self._report_reset("was wiped")
+            raise
         if reading is None:
             self._reload()
         elif reading.log:
-            changes = reading.changes()
-            index = self._known.entries
-            for entity, lines in reading.tables.items():
-                index = index.without_table(entity).with_lines(entity, lines)
-            for entity, add, remove, _, _ in changes:
-                if entity not in reading.tables:
-                    index = index.without_texts(entity, remove + add).with_lines(entity, add)
-            self._known = _Known(reading.position, index, _kept(self._known.kept, reading, changes))
+            update = Update(self.index)
+            for name, table in reading.tables.items():
+                update.replace(name, table)
+            for name, add, remove, _, _ in reading.changes():
+                if name not in reading.tables:
+                    update.write(name, Table(add), Table(remove))
+            update.log(self.title)
+            self._known = _Known(reading.position, update.index)
 
     def close(self) -> None:
         self.store.close()
@@ -52,42 +59,42 @@ class StoreSource(Source):
         """The writes since a position, and the tables that they need; None after a gap."""
         needed: set[str] = set()
         while True:
-            reading = self.store.read(position.revision, needed)
+            reading = self.store.read(position.revision, needed, self.content.section)
             before = reading.log[0][0] if reading.log else reading.position.stamp
             if before != position.stamp:
+                self._explain_gap(position, reading)
                 return None
             too_many = {change.entity for change in reading.changes() if change.reread}
             if too_many <= needed:
                 return reading
             needed |= too_many
 
+    def _explain_gap(self, known: Position, reading: Reading) -> None:
+        """A reader that merely fell behind the log has nothing to report."""
+        if known.revision and known.identity != reading.position.identity:
+            self._report_reset("was wiped")
+        elif reading.position.revision - known.revision <= len(reading.log):
+            self._report_reset("went back to an earlier state, as after a restore or a failover")
+
+    def _report_reset(self, event: str) -> None:
+        self._known = _Known(None, self.index)
+        self.resets += 1
+        logger.error(
+            "%s %s. From its next reading on, only what it holds is in force. Write again what "
+            "it has lost.",
+            *(self.title, event),
+        )
+
     def _reload(self) -> None:
-        position, index, kept = self._known
-        reading = self.store.read(0 if position else None, None)
-        entries = Index(reading.tables)
-        wiped = position is not None and position.identity != reading.position.identity
-        kept = _kept((index, *kept) if wiped else kept, reading, reading.changes())
-        self._known = _Known(reading.position, entries, kept)
-        if wiped and kept:
-            logger.warning(
-                "The lexicon store %s was wiped and made anew. The old one's %s entries stay in "
-                "force in this process until they are removed or replaced. Fill the store again, "
-                "as with `toplex lexicon import --replace`.",
-                self.store.name,
-                f"{sum(map(len, kept)):,}",
-            )
-
-
-def _kept(kept: Iterable[Index], reading: Reading, changes: list[Logged]) -> tuple[Index, ...]:
-    """Old entries of which the new store has said nothing."""
-    remaining = []
-    for index in kept:
-        for entity, add, remove, whole, _ in changes:
-            index = (
-                index.without_table(entity) if whole else index.without_texts(entity, remove + add)
-            )
-        for entity, lines in reading.tables.items():
-            index = index.without_texts(entity, lines)
-        if index.counts:
-            remaining.append(index)
-    return tuple(remaining)
+        reading = self.store.read(0, None, self.content.section)
+        update = Update(self.index)
+        update.replace_all(reading.tables)
+        if self.index.counts:
+            update.log(self.title)
+        removed: dict[str, list[Table]] = {}
+        for change in reading.changes():
+            removed.setdefault(change.entity, []).append(Table(change.remove))
+        index = update.index
+        for name, tables in removed.items():  # a new replica, too, must know what went
+            index = index.with_withdrawn(name, Table.join(tables))
+        self._known = _Known(reading.position, index)

@@ -1,0 +1,1 @@
+"""Intent examples that change while a model runs, followed as lexicon entries are."""

@@ -1,0 +1,75 @@
+"""A source's last good copy on disk, so that a restart during a fault does not lose it."""
+
+import hashlib
+import logging
+import os
+import tempfile
+from pathlib import Path
+from typing import Literal
+
+import msgspec
+
+from rasa_toplex.lexicon.formats.parsing import Contents
+from rasa_toplex.lexicon.tables import Table
+
+logger = logging.getLogger(__name__)
+
+
+class _Saved(msgspec.Struct):
+    format_version: Literal[1]
+    snapshot_digest: str  # of training's copy, in the model that saved this
+    documents: dict[str, tuple[dict[str, str], str]]  # packed tables and text
+
+
+class LastGoodFile:
+    """Only its user may read it. It is named by a digest, and holds nothing of the address."""
+
+    def __init__(self, identity: object, title: str) -> None:
+        self._name = f"{hashlib.sha256(ascii(identity).encode()).hexdigest()}.msgpack"
+        self._title = title
+        self._failed = False
+
+    def read(self) -> tuple[dict[str, Contents], str] | None:
+        """The documents and the snapshot's digest; None if the file is absent or of no use."""
+        try:
+            saved = msgspec.msgpack.decode((_folder() / self._name).read_bytes(), type=_Saved)
+        except (OSError, RuntimeError, UnicodeError, msgspec.DecodeError):
+            return None
+        documents = {
+            name: Contents({table: Table(packed) for table, packed in tables.items()}, text)
+            for name, (tables, text) in saved.documents.items()
+        }
+        return documents, saved.snapshot_digest
+
+    def write(self, documents: dict[str, Contents], snapshot_digest: str) -> None:
+        plain = {
+            name: ({table: held.packed for table, held in tables.items()}, text)
+            for name, (tables, text) in documents.items()
+        }
+        try:
+            self._replace(msgspec.msgpack.encode(_Saved(1, snapshot_digest, plain)))
+        except (OSError, RuntimeError, UnicodeError) as error:
+            if not self._failed:
+                logger.info(
+                    "%s: its last good copy cannot be kept on disk (%s), so it will not outlast "
+                    "a restart. Set XDG_STATE_HOME to a folder that can be written to.",
+                    *(self._title, error),
+                )
+            self._failed = True
+
+    def _replace(self, data: bytes) -> None:
+        folder = _folder()
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        handle, draft = tempfile.mkstemp(dir=folder, suffix=".tmp")
+        try:
+            with os.fdopen(handle, "wb") as file:
+                file.write(data)
+            Path(draft).replace(folder / self._name)
+        finally:
+            Path(draft).unlink(missing_ok=True)
+
+
+def _folder() -> Path:
+    """Raises a RuntimeError for a user who has no home."""
+    state = Path(os.environ.get("XDG_STATE_HOME") or "~/.local/state").expanduser()
+    return state / "rasa-toplex" / "last-good"
