@@ -28,7 +28,6 @@ from rasa_toplex.errors import LexiconError, OptionError, ToplexError, nearest_h
 from rasa_toplex.lexicon.trained import source_fingerprint
 from rasa_toplex.options import Options, default_config, read_options
 from rasa_toplex.runtime.model import Model, load
-from rasa_toplex.runtime.result import Parse
 
 logger = logging.getLogger(__name__)
 
@@ -142,7 +141,7 @@ class _Component(GraphComponent, IntentClassifier):
             except Exception:
                 # Raising would leave the user with no answer at all.
                 logger.exception("Could not parse a message, so it falls back.")
-                fields = Parse(text, options=self._model.options).to_dict()
+                fields = self._model.fallback(text).to_dict()
             _annotate(message, fields)
         return messages
 

@@ -1,15 +1,19 @@
 """The options of both components, and the checks on what a user writes for them."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, fields
-from typing import Any
+from pkgutil import resolve_name
+from typing import Annotated, Any, Literal, TypeVar
 
-import regex
+import msgspec
+from msgspec import Meta
 
 from rasa_toplex.errors import OptionError, nearest_hint
+from rasa_toplex.networks import COMPONENT_NAMES, NETWORKS
 
-NETWORKS = ("hermit", "top")
-COMPONENT_NAMES = {"hermit": "HermitTagger", "top": "TopParser"}
+T = TypeVar("T")
+
+_VARIANTS = "rasa_toplex.benchmarks.variants"
 
 
 @dataclass(frozen=True)
@@ -21,7 +25,7 @@ class Ablation:
     crf: bool = True
     loss: str = "tree"  # or `spans`, a cross-entropy on each span alone, or the paper's `margin`
     span_splitting: bool = False
-    # `listed` and `annotated` are ours, learnt after the network: the second also marks values
+    # `listed` and `annotated` are ours, learnt after the network: the second also matches values
     # from the examples. `plain`, `markers` and `generalised` are the paper's, learnt with it.
     lexicon: str = "listed"
 
@@ -55,6 +59,10 @@ class Options:
         config = _own(self.network, asdict(self))
         return {**config, "ablation": _own(self.network, config["ablation"])}
 
+    def implementation(self, default: type[T], variant: str) -> type[T]:
+        """`default` or, under an `ablation`, its subclass `module:Class` among the variants."""
+        return default if self.ablation == Ablation() else resolve_name(f"{_VARIANTS}.{variant}")
+
 
 def default_config(network: str) -> dict[str, Any]:
     """The defaults in the form that Rasa merges safely: None in place of a list or a mapping."""
@@ -79,11 +87,7 @@ def read_options(network: str, config: Mapping[str, Any] | None = None) -> Optio
     return options
 
 
-_ONLY_FOR = {
-    **dict.fromkeys(["act_separator", "multi_intent"], "hermit"),
-    **dict.fromkeys(["self_attention", "shortcuts", "crf"], "hermit"),
-    **dict.fromkeys(["nested_entities", "loss", "span_splitting"], "top"),
-}
+_ONLY_FOR = {option: name for name, network in NETWORKS.items() for option in network.own_options}
 
 _DIET_ONLY = frozenset(
     """
@@ -118,9 +122,10 @@ def _checked(network: str, config: Mapping[str, Any], shape: type) -> dict[str, 
             raise OptionError(_unknown_option(network, str(name), known))
         if value is None:
             continue
+        allowed, expected = _ALLOWED.get(name, (bool, "true or false"))
         try:
-            values[name] = _CHECKS.get(name, _flag)(value)
-        except ValueError as expected:
+            values[name] = _converted(_plain(value), allowed)
+        except msgspec.ValidationError:
             # A source's URL may hold a password.
             shown = "" if name.endswith("_sources") else f", not {value!r}"
             raise OptionError(f"The option '{name}' must be {expected}{shown}.") from None
@@ -137,77 +142,55 @@ def _unknown_option(network: str, name: str, known: Mapping[str, Any]) -> str:
     return f"{component} has no option '{name}'. {nearest_hint(name, known)}"
 
 
-# Each check returns the value in its stored form, or raises ValueError with what it expects.
+def _plain(value: Any) -> Any:
+    """Rasa's YAML reader gives subclasses of the built-in types, which msgspec turns down."""
+    if isinstance(value, Mapping):
+        return {_plain(key): _plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return list(map(_plain, value))
+    return next((kind(value) for kind in (bool, int, str) if isinstance(value, kind)), value)
 
 
-def _flag(value: Any) -> bool:
-    if not isinstance(value, bool):
-        raise ValueError("true or false")
-    return value
+def _converted(value: Any, allowed: Any) -> Any:
+    """A lone text may stand for a list of one."""
+    value = msgspec.convert(value, allowed)
+    if allowed == _TABLES:
+        return {name: _converted(texts, _TEXTS) for name, texts in value.items()}
+    return (value,) if allowed == _TEXTS and isinstance(value, str) else value
 
 
-def _whole_number(lowest: int, highest: int) -> Callable[[Any], int]:
-    def check(value: Any) -> int:
-        if isinstance(value, bool) or not isinstance(value, int) or not lowest <= value <= highest:
-            raise ValueError(f"a whole number from {lowest} to {highest}")
-        return value
-
-    return check
+def _whole_number(lowest: int, highest: int) -> tuple[Any, str]:
+    return Annotated[int, Meta(ge=lowest, le=highest)], f"a whole number from {lowest} to {highest}"
 
 
-def _one_of(*choices: str) -> Callable[[Any], str]:
-    def check(value: Any) -> str:
-        if value not in choices:
-            raise ValueError(f"one of {', '.join(choices)}")
-        return str(value)
-
-    return check
+def _one_of(*choices: str) -> tuple[Any, str]:
+    return Literal[choices], f"one of {', '.join(choices)}"
 
 
-def _text(value: Any) -> str:
-    if not isinstance(value, str) or not value:
-        raise ValueError("text")
-    return value
+_TEXT: Any = Annotated[str, Meta(min_length=1)]
+_TEXTS = _TEXT | tuple[_TEXT, ...]
+_TABLES: Any = dict[_TEXT, _TEXTS]  # type: ignore[valid-type]
 
-
-def _device(value: Any) -> str:
-    if not regex.fullmatch(r"auto|cpu|cuda(:\d+)?", str(value)):
-        raise ValueError("auto, cpu, cuda or cuda:N")
-    return str(value)
-
-
-def _texts(value: Any) -> tuple[str, ...]:
-    items = value if isinstance(value, list | tuple) else [value]
-    if not all(isinstance(item, str) and item for item in items):
-        raise ValueError("a list of texts")
-    return tuple(items)
-
-
-def _mapping(expected: str, check: Callable[[Any], Any]) -> Callable[[Any], dict[str, Any]]:
-    def check_all(value: Any) -> dict[str, Any]:
-        try:
-            return {_text(key): check(item) for key, item in value.items()}
-        except (AttributeError, ValueError):
-            raise ValueError(f"a mapping from {expected}") from None
-
-    return check_all
-
-
-_CHECKS: dict[str, Callable[[Any], Any]] = {
+# Each option's type, and that type in words. They stand apart from `Options`, because a stored
+# model must open even if it has a value that a later release would refuse.
+_ALLOWED: dict[str, tuple[Any, str]] = {
     "preset": _one_of("fast", "accurate"),
-    "encoder": _text,
+    "encoder": (_TEXT, "text"),
     "epochs": _whole_number(0, 10_000),
     "random_seed": _whole_number(0, 2**32 - 1),
-    "device": _device,
+    "device": (
+        Annotated[str, Meta(pattern=r"^(auto|cpu|cuda(:\d+)?)\Z")],
+        "auto, cpu, cuda or cuda:N",
+    ),
     "threads": _whole_number(1, 256),
     "ranking_length": _whole_number(0, 100_000),
-    "lexicon_sources": _texts,
-    "example_sources": _texts,
-    "exact_entities": _texts,
-    "lexicon_slots": _mapping("entity names to slot names", _text),
-    "lexicon_tables": _mapping("table names to entity names", _texts),
-    "act_separator": _text,
-    "ablation": _mapping("the names of variants to their values", lambda value: value),
+    "lexicon_sources": (_TEXTS, "a list of texts"),
+    "example_sources": (_TEXTS, "a list of texts"),
+    "exact_entities": (_TEXTS, "a list of entity names"),
+    "lexicon_slots": (dict[_TEXT, _TEXT], "a mapping from entity names to slot names"),
+    "lexicon_tables": (_TABLES, "a mapping from table names to entity names"),
+    "act_separator": (_TEXT, "text"),
+    "ablation": (dict[_TEXT, Any], "a mapping from the names of variants to their values"),
     "loss": _one_of("tree", "spans", "margin"),
     "lexicon": _one_of("listed", "annotated", "none", "plain", "markers", "generalised"),
 }

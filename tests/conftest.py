@@ -1,4 +1,5 @@
 import os
+import tempfile
 from pathlib import Path
 
 import pytest
@@ -8,6 +9,7 @@ from rasa_toplex.options import read_options
 from tests import toy
 
 os.environ["RASA_TELEMETRY_ENABLED"] = "false"
+os.environ["XDG_STATE_HOME"] = tempfile.mkdtemp(prefix="toplex-tests-")  # for last good copies
 # A tiny network gains nothing from more threads, and crawls when they must share cores.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
 

@@ -9,8 +9,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from rasa_toplex.artifact.folder import CARD_FILE, reading
+from rasa_toplex.artifact.files import MANIFEST, reading
 from rasa_toplex.errors import ModelError
+from rasa_toplex.networks import COMPONENT_NAMES
 
 logger = logging.getLogger(__name__)
 
@@ -19,20 +20,22 @@ MAX_MEMBERS = 10_000
 
 # Rasa names a component's folder after the class and its place in the pipeline.
 _MEMBER = re.compile(
-    r"(?:\./)?components/train_[\w.]*(?:HermitTagger|TopParser)(\d{1,4})/(\w[\w.-]*)", re.ASCII
+    rf"(?:\./)?components/train_[\w.]*(?:{'|'.join(COMPONENT_NAMES.values())})(\d{{1,4}})"
+    r"/(\w[\w.-]*)",
+    re.ASCII,
 )
 
 
 @contextmanager
 def read_model_files(path: Path) -> Iterator[Path]:
     """The model's folder. One taken from an archive is gone when the block ends."""
-    if (path / CARD_FILE).is_file():
+    if (path / MANIFEST).is_file():
         yield path
     elif path.is_dir():
         archives = sorted(path.glob("*.tar.gz"), key=lambda archive: archive.stat().st_mtime)
         if not archives:
             raise ModelError(
-                f"{path} holds no {CARD_FILE} and no Rasa archive. Name a folder that "
+                f"{path} holds no {MANIFEST} and no Rasa archive. Name a folder that "
                 "`toplex train` wrote, or an archive that `rasa train` wrote."
             )
         with read_model_files(archives[-1]) as folder:  # the newest, as Rasa itself chooses

@@ -10,14 +10,14 @@ from rasa_toplex.benchmarks import datasets
 from rasa_toplex.benchmarks.datasets import SEED, Split
 from rasa_toplex.benchmarks.system import BenchmarkError
 from rasa_toplex.benchmarks.trials import Rows, Trial, all_figures, counted_only
-from rasa_toplex.benchmarks.typos import with_typos
 from rasa_toplex.benchmarks.words import NEW_VALUES, commonest_words, place_names
 from rasa_toplex.data.corpus import Example
-from rasa_toplex.data.tree import SLOT, Node, walk
+from rasa_toplex.data.tree import SLOT, Node, leaf_slots, walk
+from rasa_toplex.data.typos import with_typos
 from rasa_toplex.evaluation.comparison import overlap, span_of, value_of
 from rasa_toplex.evaluation.confidence import percent
 from rasa_toplex.lexicon.folding import fold
-from rasa_toplex.training.edits import leaf_slots, with_values
+from rasa_toplex.training.edits import with_values
 
 _ALL, _UNCHANGED, _UNLISTED = "all rows", "changed rows, as they were", "nothing listed"
 NEAR_NAMES = 2000

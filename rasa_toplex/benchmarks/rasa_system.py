@@ -19,10 +19,10 @@ from unittest.mock import patch
 from rasa_toplex.benchmarks.system import BenchmarkError, System, code_digest
 from rasa_toplex.benchmarks.toplex_system import training_code
 from rasa_toplex.data.corpus import Corpus, Example
+from rasa_toplex.data.parse import FALLBACK_INTENT, Parse, Ranked
 from rasa_toplex.data.tree import SLOT, Node
 from rasa_toplex.data.writing import write_corpus
 from rasa_toplex.options import COMPONENT_NAMES
-from rasa_toplex.runtime.result import FALLBACK_INTENT, Parse, Ranked
 
 DIET_EPOCHS = 100
 ARCHIVE = "model.tar.gz"

@@ -8,7 +8,7 @@ from typing import Any
 from rasa_toplex.benchmarks.datasets import OUT_OF_SCOPE, hint3_table
 from rasa_toplex.benchmarks.system import BenchmarkError, System
 from rasa_toplex.data.corpus import Corpus, Example
-from rasa_toplex.runtime.result import FALLBACK_INTENT, Parse, Ranked
+from rasa_toplex.data.parse import FALLBACK_INTENT, Parse, Ranked
 
 RECORDED = tuple(f"{name}-recorded" for name in ("dialogflow", "luis", "rasa", "haptik", "bert"))
 

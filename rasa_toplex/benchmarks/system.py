@@ -10,8 +10,8 @@ from typing import Any
 
 import rasa_toplex
 from rasa_toplex.data.corpus import Corpus
+from rasa_toplex.data.parse import Parse
 from rasa_toplex.errors import ToplexError
-from rasa_toplex.runtime.result import Parse
 
 
 class BenchmarkError(ToplexError):

@@ -11,10 +11,10 @@ from typing import TYPE_CHECKING, Any
 
 from rasa_toplex.benchmarks.system import BenchmarkError, System, code_digest
 from rasa_toplex.data.corpus import Corpus, Example
+from rasa_toplex.data.parse import Parse
 from rasa_toplex.evaluation.splits import example_files
 from rasa_toplex.lexicon.trained import source_fingerprint
 from rasa_toplex.options import Options
-from rasa_toplex.runtime.result import Parse
 
 if TYPE_CHECKING:
     from rasa_toplex.runtime.model import Model

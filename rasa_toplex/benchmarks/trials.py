@@ -9,8 +9,8 @@ from functools import partial
 from rasa_toplex.benchmarks import datasets
 from rasa_toplex.benchmarks.datasets import OUT_OF_SCOPE, SEED, Answer, Split
 from rasa_toplex.benchmarks.toplex_system import Lexicon
-from rasa_toplex.benchmarks.typos import with_typos
 from rasa_toplex.data.corpus import Example
+from rasa_toplex.data.typos import with_typos
 from rasa_toplex.evaluation.comparison import Comparison
 from rasa_toplex.evaluation.confidence import (
     at_threshold,

@@ -20,8 +20,8 @@ from rasa_toplex.benchmarks.processes import core_count, isolated, peak_memory_m
 from rasa_toplex.benchmarks.system import System
 from rasa_toplex.data.corpus import Corpus, Example
 from rasa_toplex.data.files import write_text
+from rasa_toplex.data.parse import Parse, Ranked
 from rasa_toplex.data.tree import Candidate, Node, walk
-from rasa_toplex.runtime.result import Parse, Ranked
 
 logger = logging.getLogger(__name__)
 

@@ -6,9 +6,9 @@ from rich.text import Text
 from rich.tree import Tree
 
 from rasa_toplex.data.formats.brackets import PREFIXES
+from rasa_toplex.data.parse import Parse
 from rasa_toplex.data.tree import ACT, INTENT, SLOT, Node
 from rasa_toplex.evaluation.text import printable
-from rasa_toplex.runtime.result import Parse
 
 RANKED_INTENTS = 5
 _BAR_WIDTH = 20

@@ -38,9 +38,9 @@ def evaluate(model: Path, data: tuple[Path, ...], out: Path | None, folds: int |
     from rich.console import Console
 
     from rasa_toplex.artifact.archive import read_model_files
+    from rasa_toplex.artifact.seen import count_seen
     from rasa_toplex.data.reading import read_corpus
     from rasa_toplex.evaluation.report import build_report
-    from rasa_toplex.evaluation.seen import count_seen
     from rasa_toplex.evaluation.terminal import print_report
     from rasa_toplex.runtime.model import load
 

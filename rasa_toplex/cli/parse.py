@@ -13,7 +13,7 @@ from rasa_toplex.cli.settings import PATH
 from rasa_toplex.errors import DataError
 
 if TYPE_CHECKING:
-    from rasa_toplex.runtime.result import Parse
+    from rasa_toplex.data.parse import Parse
 
 
 @click.command()

@@ -28,5 +28,4 @@ def train(data: tuple[Path, ...], out: Path, network: str, settings: tuple[str, 
             "Install rasa-toplex with its dependencies."
         ) from error
     report = train(corpus, options, out)
-    precision = report.trained.card.precision
-    click.echo(f"Wrote the {precision} model to {out} in {report.seconds:.0f} s.")
+    click.echo(f"Wrote the {report.precision} model to {out} in {report.seconds:.0f} s.")

@@ -37,3 +37,8 @@ def trimmed_span(text: str, start: int = 0, end: int | None = None) -> tuple[int
     part = text[start:end]
     first = start + len(part) - len(part.lstrip())
     return first, first + len(part.strip())
+
+
+def text_key(text: str) -> str:
+    """Texts that differ only in letter case and spacing count as repeats."""
+    return " ".join(text.casefold().split())

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from typing import Final, Literal, NamedTuple
+from typing import Final, Literal, NamedTuple, TypeVar
 
 Kind = Literal["act", "intent", "slot"]
 ACT: Final = "act"
@@ -42,23 +42,46 @@ class Node:
     candidates: tuple[Candidate, ...] = ()  # near entries, where none is sure
 
 
-def walk(nodes: Iterable[Node]) -> Iterator[Node]:
+class TokenNode(NamedTuple):
+    """A node as the networks see it: from token `first` up to, but not including, token `stop`."""
+
+    kind: Kind
+    label: str  # for a retrieval intent, the whole `faq/x`
+    first: int
+    stop: int
+    children: tuple["TokenNode", ...] = ()
+    role: str | None = None
+    group: str | None = None
+    confidence: float = 1.0
+    role_confidence: float = 1.0
+    group_confidence: float = 1.0
+
+
+AnyNode = TypeVar("AnyNode", Node, TokenNode)
+
+
+def walk(nodes: Iterable[AnyNode]) -> Iterator[AnyNode]:
     """Every node, in text order, parents before their children."""
     for node in nodes:
         yield node
         yield from walk(node.children)
 
 
-def frames_of(nodes: Iterable[Node]) -> list[Node]:
+def frames_of(nodes: Iterable[AnyNode]) -> list[AnyNode]:
     """The outermost intents, whether or not an act holds them."""
     return [frame for node in nodes for frame in (node.children if node.kind == ACT else (node,))]
 
 
-def entities_of(nodes: Iterable[Node], *, nested: bool = False) -> list[Node]:
+def entities_of(nodes: Iterable[AnyNode], *, nested: bool = False) -> list[AnyNode]:
     """The slots of the outermost intents or, with `nested`, all slots."""
     if nested:
         return [node for node in walk(nodes) if node.kind == SLOT]
     return [slot for frame in frames_of(nodes) for slot in frame.children]
+
+
+def leaf_slots(nodes: Iterable[AnyNode]) -> list[AnyNode]:
+    """The slots that hold only words: those that a lexicon can list."""
+    return [slot for slot in entities_of(nodes, nested=True) if not slot.children]
 
 
 def split_intent(intent: str, separator: str) -> tuple[str, str]:

@@ -6,6 +6,7 @@ from itertools import pairwise
 from operator import eq
 
 from rasa_toplex.data.corpus import MULTI_INTENT_JOINER, Example
+from rasa_toplex.data.parse import FALLBACK_INTENT, Parse
 from rasa_toplex.data.tokens import tokenize
 from rasa_toplex.data.tree import (
     ACT,
@@ -18,7 +19,6 @@ from rasa_toplex.data.tree import (
     walk,
     with_acts,
 )
-from rasa_toplex.runtime.result import FALLBACK_INTENT, Parse
 
 Span = tuple[Kind, str, int, int]
 

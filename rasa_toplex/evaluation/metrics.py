@@ -5,6 +5,7 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
 
 from rasa_toplex.data.corpus import Example
+from rasa_toplex.data.parse import Parse
 from rasa_toplex.data.tree import ACT, Node, entities_of, frames_of, walk
 from rasa_toplex.evaluation.comparison import (
     Comparison,
@@ -15,7 +16,6 @@ from rasa_toplex.evaluation.comparison import (
     value_of,
 )
 from rasa_toplex.evaluation.confidence import calibration_error, percent
-from rasa_toplex.runtime.result import Parse
 
 _LEVELS: dict[str, Callable[[Sequence[Node]], list[Node]]] = {
     "act": lambda tree: [node for node in tree if node.kind == ACT],

@@ -7,10 +7,10 @@ from statistics import fmean
 
 from rasa_toplex.data.corpus import Example
 from rasa_toplex.data.formats.brackets import write_brackets
+from rasa_toplex.data.parse import FALLBACK_INTENT
 from rasa_toplex.data.tree import Node, walk
 from rasa_toplex.evaluation.comparison import Comparison, is_flat, overlap, span_of
 from rasa_toplex.evaluation.splits import text_key
-from rasa_toplex.runtime.result import FALLBACK_INTENT
 
 # The least confidence at which the model's word is set against the data's.
 SURE_OF_INTENT = 0.7

@@ -9,6 +9,7 @@ from statistics import stdev
 from typing import Any
 
 from rasa_toplex import __version__
+from rasa_toplex.data.parse import FALLBACK_INTENT
 from rasa_toplex.evaluation import confidence
 from rasa_toplex.evaluation.comparison import Comparison, intent_parts, is_flat
 from rasa_toplex.evaluation.metrics import Scores, Tally, score_comparisons
@@ -21,7 +22,6 @@ from rasa_toplex.evaluation.mistakes import (
     find_suspects,
 )
 from rasa_toplex.evaluation.text import counted
-from rasa_toplex.runtime.result import FALLBACK_INTENT
 
 FORMAT_VERSION = 1
 _OTHER_THRESHOLDS = (0.1, 0.3, 0.5, 0.7, 0.9)

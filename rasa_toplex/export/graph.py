@@ -17,7 +17,7 @@ _OPSET = 17
 _FREE_AXES = {
     "vectors": {1: "pieces"},
     "markers": {1: "pieces"},
-    "token_pieces": {1: "tokens"},
+    "token_subwords": {1: "tokens"},
     "token_features": {1: "tokens"},
     "matches": {1: "matches"},
     "match_features": {1: "matches"},

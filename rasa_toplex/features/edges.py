@@ -3,31 +3,30 @@
 import math
 from collections import Counter
 from collections.abc import Iterable
+from dataclasses import dataclass
 
-import numpy as np
-
-from rasa_toplex.data.tree import Node, walk
+from rasa_toplex.data.tree import TokenNode, walk
 from rasa_toplex.features.span_labels import Link, SpanLabels
 
 _WEIGHT = 1.5
 
 
-def _name(node: Node | Link) -> str:
+def _name(node: TokenNode | Link) -> str:
     return f"{node.kind}:{node.label}"
 
 
+@dataclass
 class Edges:
-    def __init__(self, parents: dict[str, int], children: dict[str, dict[str, int]]) -> None:
-        self.parents = parents
-        self.children = children
+    parents: dict[str, int]
+    children: dict[str, dict[str, int]]
 
     @classmethod
-    def count(cls, roots: Iterable[Node]) -> "Edges":
+    def count(cls, roots: Iterable[TokenNode]) -> "Edges":
         nodes = list(walk(roots))
         children: dict[str, Counter[str]] = {}
         for node in nodes:
             children.setdefault(_name(node), Counter()).update(c.label for c in node.children)
-        return cls(dict(Counter(map(_name, nodes))), dict(children))
+        return cls(dict(Counter(map(_name, nodes))), {k: dict(v) for k, v in children.items()})
 
     def add(self, other: "Edges") -> None:
         """For finetuning, whose data mostly repeats the earlier data: the newer counts win."""
@@ -35,16 +34,13 @@ class Edges:
         for parent, children in other.children.items():
             self.children[parent] = {**self.children.get(parent, {}), **children}
 
-    def below(self, parents: Iterable[Link], labels: SpanLabels) -> np.ndarray:
-        """Parent x label. Intents and slots must take turns, and an unseen pair is unlikely."""
-        return np.array([self._below(parent, labels) for parent in parents])
-
-    def _below(self, parent: Link, labels: SpanLabels) -> list[float]:
-        seen = self.children[_name(parent)]
+    def below(self, parent: Link, labels: SpanLabels) -> list[float]:
+        """Each label's score. Intents and slots must take turns, and an unseen pair is unlikely."""
+        seen = self.children.get(_name(parent), {})  # a live intent has no counts
         counts = list(seen.values())
-        # Good and Turing's estimate of the chance that the next child is of a new type.
-        chances = max(sum(counts), self.parents[_name(parent)])
-        unseen = _WEIGHT * math.log((counts.count(1) + 1) / (chances + 1))
+        # Good and Turing's estimate of the probability that the next child is of a new type.
+        draws = max(sum(counts), self.parents.get(_name(parent), 0))
+        unseen = _WEIGHT * math.log((counts.count(1) + 1) / (draws + 1))
         return [
             -math.inf if top.kind == parent.kind else 0.0 if top.label in seen else unseen
             for top, *_ in labels.chains

@@ -8,73 +8,104 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rasa_toplex.features.subwords import Pieces, Vocabulary
+from rasa_toplex.data.tokens import Token
+from rasa_toplex.features.label_space import LabelSpace
+from rasa_toplex.features.spelling import Speller
+from rasa_toplex.features.subwords import Subwords, Vocabulary
 from rasa_toplex.lexicon.entries import Match
 
 MATCH_FEATURES = 9
+_NEAR_DISCOUNT = 0.4  # sets even the closest near match well apart from an exact one
 
 
 class Message(NamedTuple):
     """A text as the network reads it."""
 
-    pieces: Pieces
+    text: str
+    tokens: list[Token]  # as typed
+    read: list[Token]  # with their spelling repaired, and the same offsets
+    subwords: Subwords  # of `read`
     matches: Sequence[Match] = ()
+
+    def span_text(self, first: int, stop: int) -> str:
+        return self.text[self.tokens[first].start : self.tokens[stop - 1].end]
 
 
 class InputBuilder:
-    def __init__(self, vocabulary: Vocabulary, entities: Sequence[str]) -> None:
+    def __init__(self, vocabulary: Vocabulary, speller: Speller, label_space: LabelSpace) -> None:
         self.vocabulary = vocabulary
-        self.entity_ids = {entity: index for index, entity in enumerate(entities)}
+        self.speller = speller
+        self.entity_ids = {name: index for index, name in enumerate(label_space.spans.entities)}
+        self._label_space = label_space
 
     def arrays(self, messages: Sequence[Message]) -> dict[str, np.ndarray]:
-        """A batch padded with zeros. An empty span marks a token or a match as padding."""
+        """A batch padded with zeros. An empty span makes a token or a match padding."""
         matches = [
-            [
-                # Listed and annotated values are two signals, each with a mark for every type.
-                (match.first, match.stop, 2 * self.entity_ids[match.entity] + match.listed)
-                for match in message.matches
-            ]
+            # Each type has two embeddings: for listed entries, and for any other match.
+            [(m.first, m.stop, 2 * self.entity_ids[m.entity] + _is_entry(m)) for m in each.matches]
             or [(0, 0, 0)]
-            for message in messages
+            for each in messages
         ]
         features = [self._describe(message) or [(0.0,) * MATCH_FEATURES] for message in messages]
+        spans = padded([message.subwords.spans for message in messages])
         return {
-            "vectors": self.vocabulary.embed(padded([m.pieces.ids for m in messages])),
-            "token_pieces": padded([message.pieces.spans for message in messages]),
-            "token_features": padded([message.pieces.features for message in messages]),
+            "vectors": self.vocabulary.embed(padded([m.subwords.ids for m in messages])),
+            "token_subwords": spans,
+            "token_features": padded([message.subwords.features for message in messages]),
             "matches": padded(matches),
             "match_features": padded(features, np.float32),
+            **self._label_space.extra_inputs(spans.shape[1]),
         }
 
     def _describe(self, message: Message) -> list[tuple[float, ...]]:
         """What tells a name from a chance match on an ordinary word, whatever its type."""
-        ids, spans, _ = pieces = message.pieces
-        listed = Counter((match.first, match.stop) for match in message.matches if match.listed)
+        if not message.matches:
+            return []
+        subwords, spans = message.subwords, message.subwords.spans
+        listed = Counter((match.first, match.stop) for match in message.matches if _is_entry(match))
         reach = [0] * len(spans)  # for each token, the furthest end of a match that starts there
         for first, stop in listed:
             reach[first] = max(reach[first], stop)
         reach_from_before = [0, *accumulate(reach, max)]
-        described = []
+        described: list[tuple[float, ...]] = []
         for match in message.matches:
             first, stop = match.first, match.stop
-            own_ids = ids[spans[first][0] : spans[stop - 1][1]]
-            # Vocabularies are numbered roughly from the commonest piece to the rarest.
-            rarity = math.log((max(own_ids, default=0) + 1) / len(self.vocabulary))
+            rank = self.vocabulary.rank(subwords, first, stop)
             inside_longer = reach[first] > stop or reach_from_before[first] >= stop
             described.append(
                 (
-                    max(rarity, -5.0) + 1.5,
-                    float(len(own_ids) > stop - first),
+                    max(math.log((rank + 1) / len(self.vocabulary)), -5.0) + 1.5,
+                    float(spans[stop - 1][1] - spans[first][0] > stop - first),
                     float(stop - first > 1),
                     float(stop - first > 2),
-                    float(stop - first > 1 and pieces.has_sign(first, stop)),
+                    float(stop - first > 1 and subwords.has_sign(first, stop)),
                     float(inside_longer),
                     float(listed[first, stop] > 1),  # under several types
                     float(stop - first == len(spans)),
-                    float(match.listed),
+                    _is_entry(match) * (match.score - _NEAR_DISCOUNT * (match.kind == "near")),
                 )
             )
-        return described  # type: ignore[return-value]
+        return described
+
+
+def read_message(
+    text: str,
+    tokens: list[Token],
+    vocabulary: Vocabulary,
+    speller: Speller,
+    matches: Sequence[Match] = (),
+) -> Message:
+    """Split the tokens into subwords, after repairing those that no entry or pattern explains."""
+    subwords = vocabulary.split(tokens)
+    kept = {i for match in matches if match.kind != "near" for i in range(match.first, match.stop)}
+    read = speller.repair(tokens, subwords, kept)
+    return Message(
+        text, tokens, read, subwords if read == tokens else vocabulary.split(read), matches
+    )
+
+
+def _is_entry(match: Match) -> bool:
+    return match.origin != "annotated" and match.kind != "pattern"
 
 
 def padded(rows: Sequence[Sequence], dtype: type = np.int64) -> np.ndarray:

@@ -1,15 +1,15 @@
-"""Span labels, and the parts that they share.
+"""Segment labels, and the parts that they share.
 
 A label is a chain of nodes on one span, each with its role and group. Scoring it as the sum of
 its parts lets `city` with role `from` learn from every city and from every `from`.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from rasa_toplex.data.tree import SLOT, Kind, Node
+from rasa_toplex.data.tree import SLOT, Kind, TokenNode
 
 
 class Link(NamedTuple):
@@ -21,7 +21,7 @@ class Link(NamedTuple):
     group: str | None = None
 
     @classmethod
-    def of(cls, node: Node) -> "Link":
+    def of(cls, node: TokenNode) -> "Link":
         return cls(node.kind, node.label, node.role, node.group)
 
     def parts(self) -> list[tuple[str, str]]:
@@ -32,10 +32,13 @@ class Link(NamedTuple):
 Chain = tuple[Link, ...]  # outermost first
 
 
+def distinct(chains: Iterable[Chain]) -> list[Chain]:
+    return sorted(set(chains), key=repr)
+
+
 class SpanLabels:
-    def __init__(self, chains: Iterable[Sequence[Sequence[Any]]]) -> None:
-        distinct = {tuple(Link(*link) for link in chain) for chain in chains}
-        self.chains: list[Chain] = sorted(distinct, key=repr)
+    def __init__(self, chains: list[Chain]) -> None:
+        self.chains = chains
         self.index = {chain: index for index, chain in enumerate(self.chains)}
         holders: dict[tuple[str, str], list[int]] = {}
         for index, chain in enumerate(self.chains):
@@ -62,11 +65,16 @@ class SpanLabels:
         return self.parts[[self._part_ids[SLOT, entity] for entity in self.entities]]
 
     def node(
-        self, label: int, chances: np.ndarray, start: int, end: int, children: tuple[Node, ...] = ()
-    ) -> Node:
-        """The chain as nested nodes. `chances` has each label's probability on this span."""
+        self,
+        label: int,
+        marginals: np.ndarray,
+        first: int,
+        stop: int,
+        children: tuple[TokenNode, ...] = (),
+    ) -> TokenNode:
+        """The chain as nested nodes. `marginals` has each label's probability on this span."""
         for link in reversed(self.chains[label]):
-            own = chances * self.parts[self._part_ids[link.kind, link.label]]
+            own = marginals * self.parts[self._part_ids[link.kind, link.label]]
             total = max(float(own.sum()), 1e-12)
             given = {
                 f"{kind}_confidence": probability(
@@ -74,16 +82,16 @@ class SpanLabels:
                 )
                 for kind, name in link.parts()[1:]
             }
-            node = Node(
+            node = TokenNode(
                 link.kind,
                 link.label,
-                start,
-                end,
+                first,
+                stop,
                 children,
                 link.role,
                 link.group,
                 confidence=probability(total),
-                **given,  # type: ignore[arg-type]
+                **given,
             )
             children = (node,)
         return node

@@ -1,42 +1,41 @@
-"""From our tokens to the encoder's word pieces and their vectors: the only place to align them."""
+"""From our tokens to the encoder's subwords and their vectors: the only place to align them."""
 
 import unicodedata
 from bisect import bisect_left, bisect_right
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from functools import lru_cache
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from safetensors.numpy import load_file, save_file
 from tokenizers import Tokenizer
 
 from rasa_toplex.data.tokens import Token
 
-MAX_PIECES = 512
+MAX_SUBWORDS = 512
 
-_TOKENIZER_FILE = "tokenizer.json"
-_VECTORS_FILE = "pieces.safetensors"
+_UNRANKED = 5000  # a middling rank
 
 # What the encoder cannot see of a token. Feature 0 has no vector, so a shape that training never
 # met reads as lower case.
 _LOWER, _TITLE, _UPPER, _CASELESS, _PUNCTUATION, _SYMBOL, _DIGITS = range(7)
 _MOST_DIGITS = 5
 _JOINED = _DIGITS + _MOST_DIGITS  # no space before it
-_SHARES_PIECE_BEFORE = _JOINED + 1
-_SHARES_PIECE_AFTER = _JOINED + 2
+_SHARES_SUBWORD_BEFORE = _JOINED + 1
+_SHARES_SUBWORD_AFTER = _JOINED + 2
 TOKEN_FEATURES = _JOINED + 3
 
 
-class Pieces(NamedTuple):
+class Subwords(NamedTuple):
     ids: list[int]
-    spans: list[tuple[int, int]]  # for each token, its first piece and the one after its last
+    spans: list[tuple[int, int]]  # for each token, its first subword and the one after its last
     features: list[tuple[int, int, int, int]]  # for each token
 
     def has_sign(self, first: int, stop: int) -> bool:
         return any(shape in (_PUNCTUATION, _SYMBOL) for shape, *_ in self.features[first:stop])
 
 
+@dataclass
 class Vocabulary:
     """An encoder's tokenizer and word vectors.
 
@@ -44,38 +43,39 @@ class Vocabulary:
     the network: training and serving read the same numbers, and the archive holds them once.
     """
 
-    def __init__(self, tokenizer: Tokenizer, vectors: np.ndarray, scales: np.ndarray) -> None:
-        tokenizer.no_padding()
-        tokenizer.no_truncation()
-        self.tokenizer = tokenizer
-        self._vectors = vectors
-        self._scales = scales
+    tokenizer: Tokenizer
+    vectors: np.ndarray  # int8
+    scales: np.ndarray
+    ranks: np.ndarray  # each subword's, from the commonest to the rarest
+
+    def __post_init__(self) -> None:
+        self.tokenizer.no_padding()
+        self.tokenizer.no_truncation()
 
     @classmethod
-    def quantise(cls, tokenizer: Tokenizer, vectors: np.ndarray) -> "Vocabulary":
+    def of_encoder(
+        cls, tokenizer: Tokenizer, vectors: np.ndarray, words: Iterable[str]
+    ) -> "Vocabulary":
+        """`words` are those that the training data uses outside its entities."""
         largest = np.maximum(vectors.max(axis=1), -vectors.min(axis=1))[:, None]
         scales = (np.maximum(largest, 1e-12) / 127).astype(np.float32)
         scaled = vectors / scales
-        return cls(tokenizer, np.rint(scaled, out=scaled).astype(np.int8), scales)
-
-    @classmethod
-    def load(cls, folder: Path) -> "Vocabulary":
-        arrays = load_file(folder / _VECTORS_FILE)
-        tokenizer = Tokenizer.from_file(str(folder / _TOKENIZER_FILE))
-        return cls(tokenizer, arrays["vectors"], arrays["scales"])
-
-    def save(self, folder: Path) -> None:
-        self.tokenizer.save(str(folder / _TOKENIZER_FILE), pretty=False)
-        save_file({"vectors": self._vectors, "scales": self._scales}, folder / _VECTORS_FILE)
+        ranks = _ranks(tokenizer, len(vectors), words)
+        return cls(tokenizer, np.rint(scaled, out=scaled).astype(np.int8), scales, ranks)
 
     def __len__(self) -> int:
-        return len(self._vectors)
+        return len(self.vectors)
 
     def embed(self, ids: np.ndarray) -> np.ndarray:
-        return self._vectors[ids] * self._scales[ids]
+        return self.vectors[ids] * self.scales[ids]
 
-    def split(self, tokens: Sequence[Token]) -> Pieces:
-        """Give each token at least one piece. In unspaced scripts several tokens may share one."""
+    def rank(self, subwords: Subwords, first: int, stop: int) -> int:
+        """That of the rarest subword in a run of tokens."""
+        ids = subwords.ids[subwords.spans[first][0] : subwords.spans[stop - 1][1]]
+        return int(max(map(self.ranks.__getitem__, ids), default=0))
+
+    def split(self, tokens: Sequence[Token]) -> Subwords:
+        """Give each token at least one subword. In unspaced scripts several tokens may share one."""
         shapes = [_shape(token.text) for token in tokens]
         joined = [i > 0 and tokens[i - 1].end == token.start for i, token in enumerate(tokens)]
         text, starts = "", []
@@ -100,11 +100,28 @@ class Vocabulary:
                 (
                     shape,
                     _JOINED * is_joined,
-                    _SHARES_PIECE_BEFORE * (is_joined and word_starts[first] < start),
-                    _SHARES_PIECE_AFTER * (word_ends[last] > end),
+                    _SHARES_SUBWORD_BEFORE * (is_joined and word_starts[first] < start),
+                    _SHARES_SUBWORD_AFTER * (word_ends[last] > end),
                 )
             )
-        return Pieces(encoding.ids, spans, features)
+        return Subwords(encoding.ids, spans, features)
+
+
+def _ranks(tokenizer: Tokenizer, size: int, words: Iterable[str]) -> np.ndarray:
+    """Vocabularies are numbered by frequency, but for the alphabet and the special tokens.
+
+    Those come first, so their ids would make `R2D2` and unknown characters commoner than "the".
+    """
+    texts = ((tokenizer.id_to_token(index) or "").lstrip("#▁Ġ") for index in range(size))
+    alphabet = next((i for i, text in enumerate(texts) if len(text) > 1 and text.isalpha()), 0)
+    ranks = np.arange(size, dtype=np.int32)
+    ranks[:alphabet] = min(_UNRANKED, size - 1)
+    for word in words:
+        if len(word) == 1 and (index := tokenizer.token_to_id(word)) is not None:
+            ranks[index] = index
+    if unknown := tokenizer.encode("\U00016a40", add_special_tokens=False).ids:
+        ranks[unknown[-1]] = size - 1
+    return ranks
 
 
 @lru_cache(maxsize=4096)
@@ -120,5 +137,5 @@ def _shape(word: str) -> int:
 
 
 def _read_together(left: int, right: int) -> bool:
-    """Whether touching tokens stay so. Joined to an emoji, a word would be one unknown piece."""
+    """Whether touching tokens stay so. Joined to an emoji, a word would be one unknown subword."""
     return _SYMBOL not in (left, right) and bool({left, right} & {_PUNCTUATION, _CASELESS})

@@ -8,26 +8,21 @@ from rasa_toplex.hermit.tags import OUTSIDE, allowed_transitions
 
 
 class Crf(nn.Module):
-    """With `chained` false each token is a softmax of its own: the paper's ablation."""
-
     allowed: Tensor
 
-    def __init__(self, labels: int, chained: bool = True) -> None:
+    def __init__(self, labels: int) -> None:
         super().__init__()
         allowed = torch.from_numpy(allowed_transitions(labels))
         self.register_buffer("allowed", allowed, persistent=False)
         self.transitions = nn.Parameter(torch.zeros(allowed.shape))
-        self.chained = chained
 
     def loss(self, emissions: Tensor, tags: Tensor, mask: Tensor) -> Tensor:
-        """The gold tags' negative log-likelihood, summed. Padding is tagged outside."""
-        if not self.chained:
-            return functional.cross_entropy(emissions[mask], tags[mask], reduction="sum")
+        """The gold tags' negative log-likelihood, [B]. Padding is tagged outside."""
         framed = functional.pad(tags, (1, 1), value=OUTSIDE)
         moves = self.transitions[framed[:, :-1], framed[:, 1:]]
-        gold = (emissions.gather(2, tags[..., None])[..., 0] * mask).sum()
-        gold = gold + (moves * functional.pad(mask, (1, 0), value=True)).sum()
-        return self.log_partition(emissions, mask).sum() - gold
+        gold = (emissions.gather(2, tags[..., None])[..., 0] * mask).sum(1)
+        gold = gold + (moves * functional.pad(mask, (1, 0), value=True)).sum(1)
+        return self.log_partition(emissions, mask) - gold
 
     def log_partition(self, emissions: Tensor, mask: Tensor) -> Tensor:
         """[B]. Works on rescaled probabilities, so that each token costs one matrix product."""

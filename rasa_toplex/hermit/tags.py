@@ -1,4 +1,4 @@
-"""IOB2 tags for n labels: 0 is outside, 1 to n begin a span, and n + 1 to 2n go on with one."""
+"""IOB2 tags for n labels: 0 is outside, 1 to n begin a span, and n + 1 to 2n are inside one."""
 
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
@@ -8,27 +8,27 @@ import numpy as np
 OUTSIDE = 0
 
 
-class Span(NamedTuple):
+class Segment(NamedTuple):
     first: int
     stop: int
     label: int
 
 
-def to_tags(spans: Iterable[Span], length: int, labels: int) -> list[int]:
+def to_tags(spans: Iterable[Segment], length: int, labels: int) -> list[int]:
     tags = [OUTSIDE] * length
     for first, stop, label in spans:
         tags[first:stop] = [1 + label] + [1 + labels + label] * (stop - first - 1)
     return tags
 
 
-def to_spans(tags: Sequence[int], labels: int) -> list[Span]:
+def to_spans(tags: Sequence[int], labels: int) -> list[Segment]:
     """The tags must be well formed, as Viterbi's are."""
-    spans: list[Span] = []
+    spans: list[Segment] = []
     for position, tag in enumerate(tags):
         if tag > labels:
             spans[-1] = spans[-1]._replace(stop=position + 1)
         elif tag != OUTSIDE:
-            spans.append(Span(position, position + 1, tag - 1))
+            spans.append(Segment(position, position + 1, tag - 1))
     return spans
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from rasa_toplex.hermit.tags import OUTSIDE, Span, allowed_transitions, to_spans
+from rasa_toplex.hermit.tags import OUTSIDE, Segment, allowed_transitions, to_spans
 
 # A label this far below the best tag at every token has no chance, and is left out for speed.
 _HOPELESS = 14.0
@@ -26,7 +26,7 @@ class Lattice:
         self._emissions = emissions[:, tags].astype(np.float64)
         self._transitions = transitions[tags[:, None], tags]
 
-    def best_spans(self) -> list[Span]:
+    def best_spans(self) -> list[Segment]:
         """Viterbi's algorithm."""
         if not len(self._labels):
             return []
@@ -41,7 +41,7 @@ class Lattice:
         spans = to_spans(tags[::-1], len(self._labels))
         return [span._replace(label=int(self._labels[span.label])) for span in spans]
 
-    def chances(self, spans: list[Span]) -> list[np.ndarray]:
+    def marginals(self, spans: list[Segment]) -> list[np.ndarray]:
         """For each span, each label's probability of lying on exactly those tokens."""
         if not spans:
             return []
@@ -62,12 +62,12 @@ class Lattice:
         begin = np.arange(1, count + 1)
         result = []
         for first, stop, _ in spans:
-            tags, chance = begin, arriving[first][begin] * emit[first, begin]
+            tags, weight = begin, arriving[first][begin] * emit[first, begin]
             for position in range(first + 1, stop):
-                chance = chance * move[tags, begin + count] * emit[position, begin + count]
+                weight = weight * move[tags, begin + count] * emit[position, begin + count]
                 tags = begin + count
             by_label = np.zeros(self._all_labels)
-            by_label[self._labels] = chance * (move[tags, : count + 1] @ onward[stop][: count + 1])
+            by_label[self._labels] = weight * (move[tags, : count + 1] @ onward[stop][: count + 1])
             result.append(by_label)
         return result
 

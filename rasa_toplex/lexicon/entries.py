@@ -4,7 +4,7 @@ import re
 import time
 import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from rasa_toplex.errors import LexiconError
 
@@ -31,13 +31,20 @@ class Entry(NamedTuple):
     value: str | None = None  # the canonical value; None reports the message's own words
 
 
+# `hint`: a message's own entries, which steer the network and vouch for nothing.
+Origin = Literal["listed", "hint", "annotated"]
+
+
 class Match(NamedTuple):
-    """An entry found in a message. `first` and `stop` count tokens, and `stop` is exclusive."""
+    """Evidence of an entity in a message. `first` and `stop` count tokens; `stop` is exclusive."""
 
     entity: str
     first: int
     stop: int
-    listed: bool  # False for a value that was merely annotated in training
+    origin: Origin = "listed"
+    kind: str = "exact"  # the matcher's name: `exact`, `near` or `pattern`
+    score: float = 1.0
+    entry: Entry | None = None
 
 
 def checked_name(name: object) -> str:
@@ -75,14 +82,19 @@ def to_line(text: str, value: str | None = None) -> str:
     return f"{text}\t{value if value.isprintable() else _BREAKS.sub(' ', value)}"
 
 
-def to_lines(entries: Any, *, limit: int = MAX_ENTRIES) -> str:
-    """Check entries as users give them (texts, `{text, value}` or `Entry`); skip blank ones."""
+def entry_list(entries: Any) -> Iterable[Any]:
+    """Entries as users give them. One entry stands for a list of one."""
     if isinstance(entries, str | Entry) or (isinstance(entries, Mapping) and "text" in entries):
-        entries = [entries]
+        return [entries]
     if isinstance(entries, Mapping | bytes) or not isinstance(entries, Iterable):
         raise LexiconError(f"Entries must come as a list, not as {_shown(entries)}.")
+    return entries
+
+
+def to_lines(entries: Any, *, limit: int = MAX_ENTRIES) -> str:
+    """Check entries as users give them (texts, `{text, value}` or `Entry`); skip blank ones."""
     lines = []
-    for count, entry in enumerate(entries):
+    for count, entry in enumerate(entry_list(entries)):
         if count >= limit:
             raise LexiconError(f"There are more entries than the limit of {limit:,}.")
         lines.append(to_line(entry) if isinstance(entry, str) else to_line(*_parts(entry)))

@@ -1,7 +1,7 @@
 """A compact, immutable hash index of entries, of which a changed copy costs little.
 
-A bucket is one string that holds a few rows, each `\\n key \\t table \\t line`. That takes far less
-memory than a dict of entries. Unlike a trie it is built in small steps, between which parses run.
+A bucket is one string that holds a few records, each `\\n key \\t table \\t line`. That takes far
+less memory than a dict. Unlike a trie it is built in small steps, between which parses run.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -25,13 +25,13 @@ _ROWS_A_BUCKET = 8
 _MAX_BUCKET_CHARACTERS = 200_000  # reached only by thousands of entries with one key
 
 
-class Row(NamedTuple):
+class TableEntry(NamedTuple):
     table: str
     entry: Entry
 
 
-def needle_of(key: str) -> str:
-    """What the rows of a key begin with, and what picks their bucket."""
+def _prefix(key: str) -> str:
+    """What the records of a key begin with."""
     return f"\n{key}\t"
 
 
@@ -50,15 +50,16 @@ class Index:
     def __len__(self) -> int:
         return sum(self.counts.values())
 
-    def holding(self, needles: Iterable[str]) -> list[str]:
-        """Those of the needles that have a row."""
+    def holding(self, keys: Iterable[str]) -> list[str]:
+        """Those of the keys that have an entry."""
         buckets, mask = self._buckets, len(self._buckets) - 1
-        return [needle for needle in needles if needle in buckets[hash(needle) & mask]]
+        return [key for key in keys if f"\n{key}\t" in buckets[hash(key) & mask]]
 
-    def rows(self, needle: str) -> list[Row]:
-        bucket = self._buckets[hash(needle) & (len(self._buckets) - 1)]
-        fields = (rest.partition("\n")[0].partition("\t") for rest in bucket.split(needle)[1:])
-        return [Row(table, entry_of(line)) for table, _, line in fields]
+    def lookup(self, key: str) -> list[TableEntry]:
+        bucket = self._buckets[hash(key) & (len(self._buckets) - 1)]
+        records = bucket.split(_prefix(key))[1:]
+        fields = (record.partition("\n")[0].partition("\t") for record in records)
+        return [TableEntry(table, entry_of(line)) for table, _, line in fields]
 
     def with_entries(self, name: str, table: Table) -> "Index":
         return self.with_lines(name, table.packed)
@@ -108,7 +109,7 @@ class Index:
         changed, mask = self._copy(), len(self._buckets) - 1
         for chunk in chunks_of(lines):
             gone = set(map(same, chunk))
-            for place in {hash(needle_of(key)) & mask for key in keys_of(chunk)}:
+            for place in {hash(key) & mask for key in keys_of(chunk)}:
                 changed._drop(place, table, lambda line: same(line) in gone)  # noqa: B023
         return changed
 
@@ -124,11 +125,11 @@ class Index:
             keys = keys_of(chunk)
             self.lengths.update(filter(None, map(len, keys)))
             for key, line in zip(keys, chunk, strict=True):
-                needle = f"\n{key}\t"  # needle_of, spared a call on each of a million rows
-                place = hash(needle) & mask
+                prefix = f"\n{key}\t"  # _prefix, spared a call on each of a million rows
+                place = hash(key) & mask
                 bucket = buckets[place]
-                if key and not (needle in bucket and _repeats(bucket, needle, table, line)):
-                    buckets[place] = f"{bucket}{needle}{table}\t{line}"
+                if key and not (prefix in bucket and _repeats(bucket, prefix, table, line)):
+                    buckets[place] = f"{bucket}{prefix}{table}\t{line}"
                     added += 1
         self._count(table, added)
 
@@ -159,11 +160,11 @@ def keys_of(lines: Sequence[str]) -> list[str]:
     return fold_all([line.partition("\t")[0] for line in lines])
 
 
-def _repeats(bucket: str, needle: str, table: str, line: str) -> bool:
+def _repeats(bucket: str, prefix: str, table: str, line: str) -> bool:
     if len(bucket) > _MAX_BUCKET_CHARACTERS:
         raise LexiconError(
             f"The table '{table}' holds '{entry_of(line).text}' hundreds of times, with other "
             "values or spellings. Keep one of them."
         )
-    row = f"{needle}{table}\t{line}"
+    row = f"{prefix}{table}\t{line}"
     return bucket.endswith(row) or f"{row}\n" in bucket

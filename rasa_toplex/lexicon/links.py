@@ -1,14 +1,15 @@
 """Which entity types a table serves."""
 
 import re
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from rasa_toplex.errors import OptionError, nearest_hint
-from rasa_toplex.lexicon.entries import ANY_ENTITY, Tables, chunks_of
+from rasa_toplex.lexicon.entries import ANY_ENTITY, Entry
 from rasa_toplex.lexicon.folding import fold
 from rasa_toplex.lexicon.index import Index, keys_of
-from rasa_toplex.lexicon.view import Layer
+from rasa_toplex.lexicon.layers import Layer
+from rasa_toplex.lexicon.tables import Tables
 
 # The share of an entity's annotated values, or of a smaller table, that the two must have in
 # common. A table whose name already says what it holds needs more to serve a second type.
@@ -43,9 +44,13 @@ class Links:
 
 
 def learn_links(
-    tables: Tables, annotated: Mapping[str, Collection[str]], stated: Mapping[str, Iterable[str]]
+    tables: Tables, entries: Mapping[str, Iterable[Entry]], stated: Mapping[str, Iterable[str]]
 ) -> Links:
-    """Link by the user's word, or else by name and by overlap with the annotated values' keys."""
+    """Link by the user's word, or else by name and by overlap with the annotated entries."""
+    annotated = {
+        entity: {fold(entry.value or entry.text) for entry in found}
+        for entity, found in entries.items()
+    }
     by_name = Links(tuple(sorted(annotated)), {})
     learnt = {}
     for table, entities in stated.items():
@@ -60,9 +65,9 @@ def learn_links(
     for table in sorted(tables.keys() - stated.keys() - {ANY_ENTITY}):
         named = by_name.served_by(table)
         shared = set().union(
-            *(all_values.intersection(keys_of(chunk)) for chunk in chunks_of(tables[table]))
+            *(all_values.intersection(keys_of(chunk)) for chunk in tables[table].chunks())
         )
-        size = tables[table].count("\n")
+        size = len(tables[table])
         learnt[table] = tuple(
             entity
             for entity, keys in sorted(annotated.items())

@@ -5,42 +5,58 @@ import json
 import logging
 import os
 import random
-from collections import Counter, defaultdict
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Container, Iterable
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+
+import msgspec
 
 from rasa_toplex.data.corpus import Corpus, Example
-from rasa_toplex.data.tree import entities_of
-from rasa_toplex.errors import LexiconError, ModelError
-from rasa_toplex.lexicon.entries import (
-    ANY_ENTITY,
-    Entry,
-    Tables,
-    checked_name,
-    chunks_of,
-    entries_of,
-    entry_of,
-    join_lines,
-    merged,
-    to_line,
-    to_lines,
-)
+from rasa_toplex.errors import LexiconError, OptionError, nearest_hint
+from rasa_toplex.lexicon.annotated import annotated_entries, annotated_table
+from rasa_toplex.lexicon.entries import ANY_ENTITY, Entry, checked_name, entry_of
 from rasa_toplex.lexicon.folding import fold
+from rasa_toplex.lexicon.formats.columns import Columns, split_columns
 from rasa_toplex.lexicon.formats.files import Snapshot, list_files, read_snapshot
-from rasa_toplex.lexicon.index import Index, keys_of, needle_of
+from rasa_toplex.lexicon.index import Index, keys_of
+from rasa_toplex.lexicon.layers import Layer
 from rasa_toplex.lexicon.links import Links, learn_links
 from rasa_toplex.lexicon.locations import effective_locations, refuse_secrets
-from rasa_toplex.lexicon.tables import Table
-from rasa_toplex.lexicon.view import Layer, LexiconView
+from rasa_toplex.lexicon.matchers.base import Matcher, MatcherSettings
+from rasa_toplex.lexicon.matchers.registry import MATCHERS
+from rasa_toplex.lexicon.tables import Table, Tables, as_tables, merged
+from rasa_toplex.lexicon.view import LexiconView
 from rasa_toplex.options import Options
 
 logger = logging.getLogger(__name__)
 
-FORMAT_VERSION = 1
-FILE_NAME = "lexicon.json"
+_PackedTables = dict[str, str]
+
+
+class StoredLexicon(msgspec.Struct, frozen=True):
+    """A trained lexicon as plain data. Decoding one that is damaged raises a ValidationError."""
+
+    entities: tuple[str, ...]
+    links: dict[str, tuple[str, ...]]
+    tables: _PackedTables
+    annotated: _PackedTables
+    snapshots: dict[str, dict[str, _PackedTables]]
+    matchers: tuple[str, ...] = ("exact",)
+    settings: MatcherSettings = MatcherSettings()
+
+    def __post_init__(self) -> None:
+        served = [*self.links.values(), *(pattern.entities for pattern in self.settings.patterns)]
+        if not all(set(entities) <= set(self.entities) for entities in served):
+            raise ValueError("a table serves an unknown entity type")
+        if unknown := set(self.matchers) - MATCHERS.keys():
+            raise ValueError(f"this version has no matcher {min(unknown)!r}")
+        copies = (tables for files in self.snapshots.values() for tables in files.values())
+        for tables in (self.tables, self.annotated, *copies):
+            for name, packed in tables.items():
+                if "\t" in name or "\n" in name or (packed and not packed.endswith("\n")):
+                    raise ValueError(f"the table {name!r} is malformed")
 
 
 @dataclass(frozen=True)
@@ -49,80 +65,88 @@ class TrainedLexicon:
     tables: Tables  # frozen: what no file source holds
     annotated: Tables  # by entity type, with the synonyms
     snapshots: dict[str, Snapshot]  # by the source's path, in order of precedence
-    matchers = ()
+    matcher_names: tuple[str, ...]
+    settings: MatcherSettings
+    words: Container[str] = field(compare=False)  # ordinary words, which are no typos of entries
 
     @classmethod
-    def build(cls, corpus: Corpus, options: Options) -> "TrainedLexicon":
+    def build(
+        cls,
+        corpus: Corpus,
+        options: Options,
+        *,
+        words: Container[str] = (),
+        all_values: bool = False,
+    ) -> "TrainedLexicon":
+        """`all_values` keeps the annotated values that map to nothing, too."""
         refuse_secrets(options)
         snapshots = _read_file_sources(options)
-        in_files = merged(tables for files in snapshots.values() for tables in files.values())
+        in_files = merged(as_tables(it) for files in snapshots.values() for it in files.values())
         tables = {
-            checked_name(name): _table_lines(name, sorted(set(entries)))
+            checked_name(name): _lookup_table(name, sorted(set(entries)))
             for name, entries in sorted(corpus.tables.items())
         }
-        annotated = _annotated_entries(corpus.examples)
-        keys = {
-            entity: {fold(entry.value or entry.text) for entry in entries}
-            for entity, entries in annotated.items()
-        }
-        links = learn_links(merged([tables, in_files]), keys, options.lexicon_tables)
+        annotated = annotated_entries(corpus.examples)
+        links = learn_links(merged([tables, in_files]), annotated, options.lexicon_tables)
+        settings = MatcherSettings(_exact_entities(options, links), strict_accents=True)
         annotated[ANY_ENTITY] = [Entry(*synonym) for synonym in sorted(corpus.synonyms.items())]
 
         owner = links.layer(Index(in_files))
-        frozen = {name: _unowned(name, lines, owner, links) for name, lines in tables.items()}
+        frozen = {name: _unowned(name, table, owner, links) for name, table in tables.items()}
+        values = {
+            name: annotated_table(_unowned_values(name, entries, owner), all_values)
+            for name, entries in annotated.items()
+        }
         trained = cls(
             links,
-            {name: lines for name, lines in frozen.items() if lines and links.served_by(name)},
-            {name: _unowned_values(name, entries, owner) for name, entries in annotated.items()},
+            {name: table for name, table in frozen.items() if table and links.served_by(name)},
+            {name: table for name, table in values.items() if table},
             snapshots,
+            tuple(MATCHERS),
+            settings,
+            words,
         )
         trained.layers  # noqa: B018  (what cannot be indexed must fail now, not at loading)
         trained._report([*tables, *in_files], corpus.patterns, options)
         return trained
 
-    def save(self, folder: Path | str) -> None:
-        saved = {
-            "format_version": FORMAT_VERSION,
-            "entities": self.links.entities,
-            "links": self.links.learnt,
-            "tables": self.tables,
-            "annotated": self.annotated,
-            "snapshots": self.snapshots,
-        }
-        Path(folder, FILE_NAME).write_text(
-            json.dumps(saved, ensure_ascii=False, default=lambda table: table.packed),
-            encoding="utf-8",
+    def stored(self) -> StoredLexicon:
+        return StoredLexicon(
+            self.links.entities,
+            dict(self.links.learnt),
+            _packed(self.tables),
+            _packed(self.annotated),
+            {
+                source: {name: _packed(tables) for name, tables in files.items()}
+                for source, files in self.snapshots.items()
+            },
+            self.matcher_names,
+            self.settings,
         )
 
     @classmethod
-    def load(cls, folder: Path | str) -> "TrainedLexicon":
-        path = Path(folder, FILE_NAME)
-        try:
-            saved = json.loads(path.read_text(encoding="utf-8"))
-            if saved["format_version"] != FORMAT_VERSION:
-                raise ModelError(
-                    f"{path} has format {saved['format_version']}, and this version of "
-                    f"rasa-toplex reads format {FORMAT_VERSION}. Upgrade it, or train again."
-                )
-            entities = tuple(_name(entity) for entity in saved["entities"])
-            learnt = {name: tuple(served) for name, served in saved["links"].items()}
-            if not all(set(served) <= set(entities) for served in learnt.values()):
-                raise ValueError("a table serves an unknown entity type")
-            snapshots = {
-                source: {name: _checked_tables(tables) for name, tables in files.items()}
-                for source, files in saved["snapshots"].items()
-            }
-            tables, annotated = map(_checked_tables, (saved["tables"], saved["annotated"]))
-            return cls(Links(entities, learnt), tables, annotated, snapshots)
-        except (OSError, ValueError, LookupError, TypeError, AttributeError, RecursionError) as why:
-            raise ModelError(f"{path} is missing or damaged ({why}). Train again.") from None
+    def from_stored(cls, stored: StoredLexicon, words: Container[str] = ()) -> "TrainedLexicon":
+        return cls(
+            Links(stored.entities, stored.links),
+            _unpacked(stored.tables),
+            _unpacked(stored.annotated),
+            {
+                source: {name: _unpacked(tables) for name, tables in files.items()}
+                for source, files in stored.snapshots.items()
+            },
+            stored.matchers,
+            stored.settings,
+            words,
+        )
+
+    @cached_property
+    def matchers(self) -> tuple[Matcher, ...]:
+        return tuple(MATCHERS[name](self.settings, self.words) for name in self.matcher_names)
 
     @cached_property
     def layers(self) -> tuple[Layer, Layer]:
         """What holds whatever the sources say."""
-        own_type = {entity: (entity,) for entity in self.links.entities}
-        annotated = Layer(Index(self.annotated), own_type, "annotated")
-        return self.links.layer(Index(self.tables)), annotated
+        return self.links.layer(Index(self.tables)), _annotated_layer(self.annotated, self.links)
 
     def view(self) -> LexiconView:
         """The lexicon as training saw it."""
@@ -135,16 +159,20 @@ class TrainedLexicon:
 
     @cached_property
     def _view(self) -> LexiconView:
-        sources = (Index(merged(files.values())) for files in self.snapshots.values())
-        return LexiconView([*map(self.links.layer, sources), *self.layers])
+        sources = (
+            Index(merged(map(as_tables, files.values()))) for files in self.snapshots.values()
+        )
+        return LexiconView([*map(self.links.layer, sources), *self.layers], self.matchers)
 
     @cached_property
     def _listed_texts(self) -> dict[str, list[str]]:
-        in_files = (tables for files in self.snapshots.values() for tables in files.values())
+        in_files = (
+            as_tables(tables) for files in self.snapshots.values() for tables in files.values()
+        )
         texts: dict[str, dict[str, None]] = defaultdict(dict)
-        for name, lines in merged([*in_files, self.tables]).items():
+        for name, table in merged([*in_files, self.tables]).items():
             for entity in self.links.served_by(name):
-                for chunk in chunks_of(lines):
+                for chunk in table.chunks():
                     visible = (line for line, key in zip(chunk, keys_of(chunk), strict=True) if key)
                     texts[entity].update((entry_of(line).text, None) for line in visible)
         return {entity: list(found) for entity, found in texts.items()}
@@ -172,9 +200,11 @@ class TrainedLexicon:
 
 def annotated_layer(examples: Iterable[Example], links: Links) -> Layer:
     """The values that examples annotate, as training keeps them."""
-    nobody = Layer(Index(), {})
-    annotated = _annotated_entries(examples)
-    tables = {name: Table(_unowned_values(name, it, nobody)) for name, it in annotated.items()}
+    annotated = annotated_entries(examples)
+    return _annotated_layer({name: annotated_table(it) for name, it in annotated.items()}, links)
+
+
+def _annotated_layer(tables: Tables, links: Links) -> Layer:
     return Layer(Index(tables), {entity: (entity,) for entity in links.entities}, "annotated")
 
 
@@ -182,23 +212,23 @@ def source_fingerprint(options: Options) -> str:
     """A digest of the files that training reads. Stores and URLs are no part of it."""
     refuse_secrets(options)
     digest = hashlib.sha256()
-    for source in _file_sources(options):
-        digest.update(os.fsencode(source) + b"\0")
+    for source, columns in _file_sources(options):
+        digest.update(os.fsencode(source) + repr(tuple(columns)).encode())
         for name, path in list_files(Path(source)).items() if Path(source).exists() else ():
             digest.update(os.fsencode(name) + b"\0" + hashlib.sha256(path.read_bytes()).digest())
     return digest.hexdigest()
 
 
-def _file_sources(options: Options) -> list[str]:
-    locations = effective_locations(options)
-    return [os.path.normpath(place.address) for place in locations if place.kind == "file"]
+def _file_sources(options: Options) -> list[tuple[str, Columns]]:
+    files = (place.address for place in effective_locations(options) if place.kind == "file")
+    return [(os.path.normpath(path), columns) for path, columns in map(split_columns, files)]
 
 
 def _read_file_sources(options: Options) -> dict[str, Snapshot]:
     snapshots = {}
-    for source in _file_sources(options):
+    for source, columns in _file_sources(options):
         if Path(source).exists():
-            snapshots[source] = read_snapshot(Path(source))
+            snapshots[source] = read_snapshot(Path(source), columns)
         else:
             logger.warning(
                 "The lexicon source %s does not exist in %s. Training goes on without it, and the "
@@ -209,78 +239,61 @@ def _read_file_sources(options: Options) -> dict[str, Snapshot]:
     return snapshots
 
 
-def _table_lines(name: str, entries: list[str]) -> str:
+def _lookup_table(name: str, entries: list[str]) -> Table:
     try:
-        return to_lines(entries)
+        return Table.of(entries)
     except LexiconError as error:
         raise LexiconError(f"Lookup table '{name}': {error}") from None
 
 
-def _annotated_entries(examples: Iterable[Example]) -> dict[str, list[Entry]]:
-    """Every slot label's texts, each with the value that it is most often given."""
-    values: dict[str, dict[str, Counter[str]]] = defaultdict(lambda: defaultdict(Counter))
-    for example in examples:
-        for slot in entities_of(example.nodes, nested=True):
-            text = example.text[slot.start : slot.end]
-            given = [slot.value] if slot.value not in (None, text) else []
-            values[slot.label][text].update(map(str, given))
-    return {
-        entity: [
-            Entry(text, max(sorted(given), key=given.__getitem__, default=None))
-            for text, given in sorted(texts.items())
-        ]
-        for entity, texts in sorted(values.items())
-    }
+def _exact_entities(options: Options, links: Links) -> tuple[str, ...]:
+    for entity in options.exact_entities:
+        if entity not in links.entities:
+            raise OptionError(
+                f"exact_entities names '{entity}', which no example annotates. "
+                f"{nearest_hint(entity, links.entities)}"
+            )
+    return options.exact_entities
 
 
-def _unowned(name: str, lines: str, owner: Layer, links: Links) -> str:
-    """A table's lines but those that a file source holds for the same entity types."""
+def _unowned(name: str, table: Table, owner: Layer, links: Links) -> Table:
+    """A table less the entries that a file source holds for the same entity types."""
     served = set(links.served_by(name))
 
     def owned(key: str) -> bool:
-        rows = owner.entries.rows(needle_of(key))
-        return served <= {entity for row in rows for entity in owner.serves[row.table]}
+        found = owner.entries.lookup(key)
+        return served <= {entity for held in found for entity in owner.serves[held.table]}
 
     if not owner.entries.counts:
-        return lines
-    return join_lines(
+        return table
+    return Table.of_lines(
         line
-        for chunk in chunks_of(lines)
+        for chunk in table.chunks()
         for line, key in zip(chunk, keys_of(chunk), strict=True)
         if not owned(key)
     )
 
 
-def _unowned_values(name: str, entries: list[Entry], owner: Layer) -> str:
-    """Annotated values or synonyms as lines, less the values that a file source gives too."""
-    lines = []
-    for text, value in entries:
-        try:
-            entry = next(entries_of(to_line(text, value)), None)
-        except LexiconError:
-            continue  # a long annotation is fine to learn from, and no use as an entry
-        if entry and entry.value and _gives_value(owner, name, entry):
-            entry = None if name == ANY_ENTITY else Entry(entry.text)
-        if entry:
-            lines.append(to_line(*entry))
-    return join_lines(lines)
+def _unowned_values(name: str, entries: list[Entry], owner: Layer) -> Iterable[Entry]:
+    """Annotated values or synonyms, less the values that a file source gives too."""
+    for entry in entries:
+        if not (entry.value and _gives_value(owner, name, entry)):
+            yield entry
+        elif name != ANY_ENTITY:
+            yield Entry(entry.text)
 
 
 def _gives_value(owner: Layer, name: str, entry: Entry) -> bool:
+    value = entry.value and entry.value.strip()
     return any(
-        held.value == entry.value and (ANY_ENTITY in (name, table) or name in owner.serves[table])
-        for table, held in owner.entries.rows(needle_of(fold(entry.text)))
+        held.value == value and (ANY_ENTITY in (name, table) or name in owner.serves[table])
+        for table, held in owner.entries.lookup(fold(entry.text))
     )
 
 
-def _name(name: Any) -> str:
-    if not isinstance(name, str):
-        raise TypeError("a name is not text")
-    return name
+def _packed(tables: Tables) -> _PackedTables:
+    return {name: table.packed for name, table in as_tables(tables).items()}
 
 
-def _checked_tables(tables: Any) -> Tables:
-    for name, lines in tables.items():
-        if "\t" in name or "\n" in name or (lines != "" and not lines.endswith("\n")):
-            raise ValueError(f"the table {name!r} is malformed")
-    return dict(tables)
+def _unpacked(tables: _PackedTables) -> Tables:
+    return {name: Table(packed) for name, packed in tables.items()}

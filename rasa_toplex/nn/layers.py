@@ -32,7 +32,8 @@ def zeroed(layer: nn.Linear) -> nn.Linear:
 
 
 def intent_loss(scores: Tensor, gold: Tensor) -> Tensor:
-    return functional.cross_entropy(scores, gold, label_smoothing=SMOOTHING, reduction="sum")
+    """For each row."""
+    return functional.cross_entropy(scores, gold, label_smoothing=SMOOTHING, reduction="none")
 
 
 class BiLSTM(nn.Module):

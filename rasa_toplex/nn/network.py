@@ -7,37 +7,40 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from rasa_toplex.data.tree import Node
+from rasa_toplex.features.label_space import Tree
 from rasa_toplex.features.span_labels import SpanLabels
 from rasa_toplex.nn.encoder import Encoded, TextEncoder
-from rasa_toplex.nn.lexicon_features import Marks
-from rasa_toplex.options import Ablation
+from rasa_toplex.nn.lexicon_features import LexiconFeatures
 
 Tensors = Mapping[str, Tensor]
-Trees = Sequence[tuple[Node, ...]]  # one for each row, over token positions
+Trees = Sequence[Tree]  # one for each row
 
 
 class Network(nn.Module):
-    def __init__(self, transformer: Any, labels: SpanLabels, ablation: Ablation) -> None:
+    def __init__(self, transformer: Any, labels: SpanLabels) -> None:
         super().__init__()
-        self.encoder = TextEncoder(transformer, generalise=ablation.lexicon == "generalised")
-        has_marks = labels.entities and ablation.lexicon != "none"
+        self.encoder = TextEncoder(transformer)
         with torch.random.fork_rng([]):  # the rest starts and learns the same with and without them
-            self.marks = Marks(self.encoder.size, labels) if has_marks else None
-        self.judges = ablation.lexicon in ("listed", "annotated")
+            self.lexicon = LexiconFeatures(self.encoder.size, labels) if labels.entities else None
 
     def forward(self, inputs: Tensors) -> dict[str, Tensor]:
-        """Scores by name. Without `matches` among the inputs the marks are left out."""
-        marks = self.marks if "matches" in inputs else None
-        encoded = self.encoder(inputs, marks)
-        scores = self.score(encoded, inputs, marks if self.judges else None)
-        return {**scores, "sentence": encoded.sentence}
+        """Scores by name. Without `matches` among the inputs, lexicon features are left out."""
+        lexicon = self.lexicon if "matches" in inputs else None
+        encoded = self.encoder(inputs, lexicon)
+        return {**self.score(encoded, inputs, lexicon), "shares": encoded.shares}
 
-    def score(self, encoded: Encoded, inputs: Tensors, judge: Marks | None) -> dict[str, Tensor]:
+    def score(
+        self, encoded: Encoded, inputs: Tensors, lexicon: LexiconFeatures | None
+    ) -> dict[str, Tensor]:
+        """With `lexicon`, the scores include `match_logits`."""
         raise NotImplementedError
 
-    def loss(self, scores: Tensors, inputs: Tensors, trees: Trees) -> Tensor:
-        """Summed over the rows."""
+    def intent_loss(self, scores: Tensors, mask: Tensor, trees: Trees) -> Tensor:
+        """[B]. `mask` is false at padding."""
+        raise NotImplementedError
+
+    def span_loss(self, scores: Tensors, mask: Tensor, trees: Trees) -> Tensor:
+        """Of all that lies below the intents, summed over the rows."""
         raise NotImplementedError
 
     def start_from(self, sentences: Tensor, trees: Trees) -> None:
@@ -55,7 +58,3 @@ class Network(nn.Module):
     def decoder_arrays(self) -> dict[str, np.ndarray]:
         """Learnt numbers that the decoder needs beside the scores."""
         return {}
-
-
-def token_mask(inputs: Tensors) -> Tensor:
-    return inputs["token_pieces"][..., 1] > 0

@@ -1,207 +1,210 @@
 """A trained model: text in, span tree out."""
 
-import math
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+import logging
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
-from safetensors.numpy import load_file
 
-from rasa_toplex.artifact import folder as files
-from rasa_toplex.artifact.archive import read_model_files
-from rasa_toplex.artifact.folder import Card
-from rasa_toplex.data.tokens import MAX_MESSAGE_CHARACTERS, Token, tokenize, trimmed_span
-from rasa_toplex.data.tree import INTENT, SLOT, Node, entities_of, frames_of
-from rasa_toplex.features.inputs import InputBuilder, Message
-from rasa_toplex.features.label_space import Arrays
-from rasa_toplex.features.markers import MARKER_VARIANTS, marker_arrays
-from rasa_toplex.features.subwords import Pieces, Vocabulary
-from rasa_toplex.lexicon.entries import Match
+from rasa_toplex.artifact.contents import Artifact, read_artifact
+from rasa_toplex.artifact.files import NETWORK
+from rasa_toplex.data.parse import Layout, Parse, Ranked, Retrieval
+from rasa_toplex.data.tokens import MAX_MESSAGE_CHARACTERS, tokenize
+from rasa_toplex.data.tree import INTENT, TokenNode, frames_of
+from rasa_toplex.errors import ModelError
+from rasa_toplex.features.label_space import Tree
+from rasa_toplex.features.spelling import KnownWords
+from rasa_toplex.intents.classifier import IntentClassifier
+from rasa_toplex.intents.embeddings import Embeddings
+from rasa_toplex.intents.ranking import IntentRanker
 from rasa_toplex.lexicon.live import LiveLexicon
 from rasa_toplex.lexicon.trained import TrainedLexicon
-from rasa_toplex.lexicon.view import LexiconView
 from rasa_toplex.options import read_options
-from rasa_toplex.runtime.intents import IntentRanker
-from rasa_toplex.runtime.mashing import is_mashed
-from rasa_toplex.runtime.result import MatchDecision, Parse
+from rasa_toplex.runtime.answers import Answers
+from rasa_toplex.runtime.context import Context, Expected, expected_of
+from rasa_toplex.runtime.placing import decisions, place, repairs, slot_places
+from rasa_toplex.runtime.reader import Reader, Reading
+from rasa_toplex.runtime.requests import RequestFinder
 from rasa_toplex.runtime.session import OnnxSession, Session
+from rasa_toplex.runtime.slots import within_patterns, without_rejected
+from rasa_toplex.runtime.teaching import Teacher
+
+logger = logging.getLogger(__name__)
 
 Entries = Mapping[str, Any]  # entity type -> its entries
 
+_NO_INDEX = (
+    "This model was trained by an earlier release and has no example index, which live examples, "
+    "`toplex explain` and `toplex review` need. Train it once with this release."
+)
+
 
 def load(
-    path: str | Path, *, lexicon_sources: Sequence[str] | None = None, threads: int | None = None
+    path: str | Path,
+    *,
+    lexicon_sources: Sequence[str] | None = None,
+    example_sources: Sequence[str] | None = None,
+    threads: int | None = None,
 ) -> "Model":
     """Open a model folder, or our component in a Rasa archive. No file is needed afterwards.
 
-    `lexicon_sources` and `threads` replace the options that the model was trained with.
+    The other arguments replace the options that the model was trained with.
     """
-    path = Path(path)
-    given = {"lexicon_sources": lexicon_sources, "threads": threads}
-    given = {name: value for name, value in given.items() if value is not None}
-    with read_model_files(path) as folder:
-        with files.reading(path):
-            card = Card.read(folder)
-        options = read_options(card.options.network, {**card.options.to_config(), **given})
-        with files.reading(path):
-            vocabulary = Vocabulary.load(folder)
-            session = OnnxSession(folder / files.NETWORK_FILE, options.threads)
-            disambiguator = None
-            if options.ablation.lexicon in MARKER_VARIANTS and card.scheme.spans:
-                disambiguator = OnnxSession(folder / files.DISAMBIGUATOR_FILE, options.threads)
-            learnt = load_file(folder / files.DECODER_FILE)
-            trained = TrainedLexicon.load(folder)
-    lexicon = LiveLexicon(trained, options)
-    return Model(
-        replace(card, options=options), vocabulary, session, learnt, lexicon, disambiguator
+    artifact = read_artifact(Path(path))
+    manifest = artifact.manifest
+    given = dict(lexicon_sources=lexicon_sources, example_sources=example_sources, threads=threads)  # noqa: C408
+    checked = read_options(manifest.options.network, given)
+    changes = {name: getattr(checked, name) for name, value in given.items() if value is not None}
+    options = replace(manifest.options, **changes)
+    artifact = replace(artifact, manifest=replace(manifest, options=options))
+    return open_model(artifact, live_examples=example_sources is None or bool(example_sources))
+
+
+def open_model(
+    artifact: Artifact, *, live_examples: bool, sessions: Mapping[str, Session] | None = None
+) -> "Model":
+    """`sessions` stand in for some of the artifact's graphs."""
+    manifest, sessions = artifact.manifest, dict(sessions or {})
+    for name in artifact.graphs.keys() - sessions.keys():
+        graph = artifact.graphs[name]
+        sessions[name] = OnnxSession(graph, manifest.options.threads, manifest.tensor_names)
+    return manifest.options.implementation(Model, "model:VariantModel")(
+        artifact, sessions, live_examples
     )
+
+
+class _Understood(NamedTuple):
+    tree: Tree
+    probabilities: list[np.ndarray]  # for each frame
 
 
 class Model:
     """Safe to use from several threads."""
 
     def __init__(
-        self,
-        card: Card,
-        vocabulary: Vocabulary,
-        session: Session,
-        learnt: Arrays,
-        lexicon: LiveLexicon,
-        disambiguator: Session | None = None,
+        self, artifact: Artifact, sessions: Mapping[str, Session], live_examples: bool
     ) -> None:
-        self.card = card
-        self.options = card.options
-        self.intents = sorted(set(card.intent_names.values()))
-        self.entities = card.scheme.spans.entities
-        self.session = session
-        self.lexicon = lexicon
-        self._disambiguator = disambiguator
-        self._inputs = InputBuilder(vocabulary, self.entities)
-        self._decoder = card.scheme.decoder(learnt)
-        self._ranker = IntentRanker(
-            card.scheme.intents, card.intent_names, card.options.ranking_length
+        """`sessions` has one for each of the artifact's graphs."""
+        self.manifest = manifest = artifact.manifest
+        self.options = manifest.options
+        self.entities = manifest.label_space.spans.entities
+        self.learns_live = artifact.index is not None
+        self.reader = self.make_reader(artifact, sessions)
+        words = KnownWords(artifact.wordlist, artifact.vocabulary)
+        self.lexicon = LiveLexicon(
+            TrainedLexicon.from_stored(artifact.lexicon, words=words), self.options
         )
+        self._layout = Layout.of(self.options)
+        self._answers = Answers(artifact)
+        self._teacher = Teacher(artifact, self.reader, self.lexicon)
+
+    def make_reader(self, artifact: Artifact, sessions: Mapping[str, Session]) -> Reader:
+        return Reader(
+            artifact, sessions[NETWORK], artifact.index.ngram_weights if artifact.index else None
+        )
+
+    @property
+    def intents(self) -> list[str]:
+        return self._teacher.intents.ranker.intents
+
+    @property
+    def classifier(self) -> IntentClassifier:
+        return self._teacher.intents.classifier
 
     def parse(
-        self, text: str, lexicon: Entries | None = None, *, conversation: Entries | None = None
+        self,
+        text: str,
+        lexicon: Entries | None = None,
+        *,
+        conversation: Entries | None = None,
+        expect: Iterable[str | Expected] | None = None,
     ) -> Parse:
-        """`lexicon` has this message's own entries, and `conversation` those of a user's slots."""
-        view = self.lexicon.view(lexicon, conversation)
-        tokens = tokenize(text) if len(text) <= MAX_MESSAGE_CHARACTERS else []
-        pieces = self._inputs.vocabulary.split(tokens) if tokens else None
-        if pieces is None or len(pieces.ids) > self.card.most_pieces:
-            return Parse(text, options=self.options)
+        """`lexicon` has this message's own entries, and `conversation` those of a user's slots.
 
-        matches = self._matches(view, tokens)
-        holds = self._disambiguate(pieces, matches)
-        marked = (
-            matches if holds is None else [m for m, h in zip(matches, holds, strict=True) if h > 0]
+        `expect` names the entity types that the assistant has just asked for.
+        """
+        context = Context(
+            self.lexicon.view(lexicon, conversation), expected_of(expect, self.entities)
         )
-        scores, nodes, rankings = self._read(pieces, marked)
-        holds = scores.get("holds", holds)
-        if "holds" in scores and (swaying := _refused_yet_used(matches, scores["holds"], nodes)):
-            # Its mark alone may have made the entity, so the text is read again without it.
-            _, nodes, rankings = self._read(pieces, [m for m in matches if m not in swaying])
+        message = self.reader.message(text, context.lexicon)
+        if message is None:
+            too_long = len(text) > MAX_MESSAGE_CHARACTERS or tokenize(text)
+            return self.fallback(text, "too_long" if too_long else "empty")
+        intents = self._teacher.intents
+        ranker, requests = intents.ranker, RequestFinder(self.reader, intents, self.manifest.traits)
 
-        mashed = not matches and is_mashed(text, pieces)
-        chances = [self.card.calibration.probabilities(ranking, mashed) for ranking in rankings]
-        frame_confidences = (float(chance.max()) for chance in chances)
-        nodes = _Placer(text, tokens, view, frame_confidences).place(nodes)
-        ranking = self._ranker.rank(frames_of(nodes), chances[0])
-        decisions = _decisions(matches, holds, nodes, tokens)
-        return Parse(text, ranking, nodes, decisions, self.options)
+        reading = self.reader.read(message)
+        tree, probabilities = self._understand(reading, context, requests, ranker)
+        if refused := self.reader.refused(reading):
+            slots = slot_places(tree)
+            if swaying := {it for it in refused if (it.entity, it.first, it.stop) in slots}:
+                # Its features alone may have made the entity, so the text is read without them.
+                rest = [match for match in message.matches if match not in swaying]
+                again = self.reader.read(message._replace(matches=rest))._replace(message=message)
+                tree, probabilities = self._understand(again, context, requests, ranker)
+
+        nodes = place(tree, message, context.lexicon, ranker)
+        frames = [Ranked(frame.label, frame.confidence) for frame in frames_of(nodes)]
+        main = requests.main(probabilities)
+        responses = ranker.responses(probabilities[main])
+        variations = self.manifest.responses.get(responses[0].name, ()) if responses else ()
+        return Parse(
+            text,
+            ranker.rank(frames, main, probabilities[main]),
+            nodes,
+            decisions(reading, tree),
+            self._layout,
+            responses=responses,
+            retrieval=Retrieval(ranker.retrieval_intents, tuple(variations)),
+            repairs=repairs(message),
+        )
 
     def parse_batch(self, texts: Iterable[str]) -> list[Parse]:
         """A pass for each text: int8 scales by batch, so in one pass they would sway each other."""
         return [self.parse(text) for text in texts]
 
+    def fallback(self, text: str, reason: str | None = None) -> Parse:
+        """The answer to a text that was not parsed."""
+        return Parse(text, layout=self._layout, fallback_reason=reason)
+
+    def embed(self, texts: Iterable[str]) -> Embeddings:
+        """The texts as `classifier` takes them."""
+        self.require_index()
+        return self.reader.embed(texts)
+
+    def require_index(self) -> None:
+        if not self.learns_live:
+            raise ModelError(_NO_INDEX)
+
     def close(self) -> None:
-        """Stop following the lexicon's sources. Dropping the model does the same."""
+        """Stop following the sources. Dropping the model does the same."""
         self.lexicon.close()
 
-    def _read(
-        self, pieces: Pieces, matches: Sequence[Match]
-    ) -> tuple[Arrays, tuple[Node, ...], list[np.ndarray]]:
-        length = len(pieces.spans)
-        inputs = self._inputs.arrays([Message(pieces, matches)])
-        scores = self.session.run({**inputs, **self.card.scheme.extra_inputs(length)})
-        return scores, *self._decoder.decode(scores, length)
+    def _understand(
+        self, reading: Reading, context: Context, requests: RequestFinder, ranker: IntentRanker
+    ) -> _Understood:
+        reading, probabilities = requests.probabilities(reading)
+        asked = self._answers.asked(
+            reading, context, probabilities[requests.main(probabilities)], ranker
+        )
 
-    def _matches(self, view: LexiconView, tokens: Sequence[Token]) -> list[Match]:
-        variant = self.options.ablation.lexicon
-        if variant == "none" or not self.entities:
-            return []
-        matches = view.matches(tokens, annotated=variant != "listed")
-        if variant in ("listed", "annotated"):
-            return matches
-        return list(dict.fromkeys(match._replace(listed=True) for match in matches))
+        def labelled(frame: TokenNode, probabilities: np.ndarray) -> TokenNode:
+            label, confidence = ranker.best(probabilities)
+            return frame._replace(label=ranker.labels[label], confidence=confidence)
 
-    def _disambiguate(self, pieces: Pieces, matches: Sequence[Match]) -> np.ndarray | None:
-        if self._disambiguator is None:
-            return None
-        inputs = (marker_arrays(self._inputs, [Message(pieces, [match])]) for match in matches)
-        return np.array([self._disambiguator.run(arrays)["holds"][0] for arrays in inputs])
-
-
-class _Placer:
-    """Moves a decoded tree from tokens to characters, and fills in what the decoder cannot know."""
-
-    def __init__(
-        self, text: str, tokens: Sequence[Token], view: LexiconView, confidences: Iterator[float]
-    ) -> None:
-        self._text = text
-        self._tokens = tokens
-        self._view = view
-        self._frame_confidences = confidences
-
-    def place(self, nodes: Sequence[Node], in_slot: bool = False) -> tuple[Node, ...]:
-        return tuple(self._place(node, in_slot) for node in nodes)
-
-    def _place(self, node: Node, in_slot: bool) -> Node:
-        start, end = self._tokens[node.start].start, self._tokens[node.end - 1].end
-        known: dict[str, Any] = {}
-        if node.kind == SLOT:
-            known["value"], known["listed"] = self._view.resolve(node.label, self._text[start:end])
-        elif not in_slot:
-            if (node.start, node.end) == (0, len(self._tokens)):
-                start, end = trimmed_span(self._text)
-            if node.kind == INTENT:
-                known["confidence"] = next(self._frame_confidences)
-        children = self.place(node.children, in_slot or node.kind == SLOT)
-        return replace(node, start=start, end=end, children=children, **known)
-
-
-def _slot_places(nodes: Sequence[Node]) -> set[tuple[str, int, int]]:
-    return {(slot.label, slot.start, slot.end) for slot in entities_of(nodes, nested=True)}
-
-
-def _refused_yet_used(
-    matches: Sequence[Match], log_odds: np.ndarray, nodes: Sequence[Node]
-) -> set[Match]:
-    """The matches that the judge holds for wrong, but that stand in the tree all the same."""
-    refused = {match for match, odds in zip(matches, log_odds, strict=False) if odds < 0}
-    if not refused:
-        return refused
-    slots = _slot_places(nodes)
-    return {match for match in refused if (match.entity, match.first, match.stop) in slots}
-
-
-def _decisions(
-    matches: Sequence[Match],
-    log_odds: np.ndarray | None,
-    nodes: Sequence[Node],
-    tokens: Sequence[Token],
-) -> tuple[MatchDecision, ...]:
-    if not matches:
-        return ()
-    slots = _slot_places(nodes)
-    decisions = []
-    for index, match in enumerate(matches):
-        if match.listed:
-            span = (match.entity, tokens[match.first].start, tokens[match.stop - 1].end)
-            # The variant with no disambiguation takes every match for true.
-            chance = 1.0 if log_odds is None else (1 + math.tanh(log_odds[index] / 2)) / 2
-            decisions.append(MatchDecision(*span, chance, span in slots))
-    return tuple(decisions)
+        frames = [
+            labelled(TokenNode(INTENT, "", first, stop), own)
+            for (first, stop, _), own in zip(reading.frames, probabilities, strict=True)
+        ]
+        tree = self.reader.decoder.tree(reading.scores, frames, self._answers.bias(asked))
+        tree = within_patterns(tree, reading.message, context.lexicon)
+        if asked and len(tree) == 1 and tree[0].kind == INTENT:
+            frame, probabilities[0] = self._answers.answered(
+                tree[0], reading, context, asked, probabilities[0], ranker.labels
+            )
+            tree = (labelled(frame, probabilities[0]),)
+        return _Understood(
+            without_rejected(tree, reading.message, self.manifest.rejectable), probabilities
+        )

@@ -10,9 +10,9 @@ from typing import Any, NamedTuple
 
 import regex
 
+from rasa_toplex.data.parse import FALLBACK_INTENT, Parse, Ranked
 from rasa_toplex.data.tokens import MAX_MESSAGE_CHARACTERS
 from rasa_toplex.runtime.model import Model
-from rasa_toplex.runtime.result import FALLBACK_INTENT, Parse, Ranked
 from rasa_toplex.web.decoding import decode_object
 from rasa_toplex.web.errors import HttpError
 

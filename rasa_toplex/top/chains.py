@@ -2,46 +2,48 @@
 
 import logging
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
-from typing import Any
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
 from rasa_toplex.data.corpus import Example
 from rasa_toplex.data.tokens import trimmed_span
-from rasa_toplex.data.tree import ACT, Node, frames_of, shifted
+from rasa_toplex.data.tree import ACT, TokenNode, frames_of, shifted
 from rasa_toplex.features.edges import Edges
-from rasa_toplex.features.label_space import Arrays, TokenTree
-from rasa_toplex.features.span_labels import Chain, Link, SpanLabels
+from rasa_toplex.features.label_space import Arrays, Tree
+from rasa_toplex.features.span_labels import Chain, Link, SpanLabels, distinct
 from rasa_toplex.options import Options
 from rasa_toplex.top.chart import all_spans
 from rasa_toplex.top.decoder import TopDecoder
 
 logger = logging.getLogger(__name__)
 
-_LEAST_WIDEST = 16
+_USUAL_MAX_WIDTH = 16
 
 
-def chains_below(nodes: Iterable[Node]) -> Iterator[tuple[int, int, Chain]]:
+def chains_below(nodes: Iterable[TokenNode]) -> Iterator[tuple[int, int, Chain]]:
     """Each labelled span in and below `nodes`. Nodes on one span collapse into one chain."""
     for node in nodes:
         chain = [node]
-        while [(inner.start, inner.end) for inner in chain[-1].children] == [
-            (node.start, node.end)
+        while [(inner.first, inner.stop) for inner in chain[-1].children] == [
+            (node.first, node.stop)
         ]:
             chain.append(chain[-1].children[0])
-        yield node.start, node.end, tuple(map(Link.of, chain))
+        yield node.first, node.stop, tuple(map(Link.of, chain))
         yield from chains_below(chain[-1].children)
 
 
-class TopScheme:
-    def __init__(
-        self, intents: list[str], chains: list[Any], edges: dict[str, Any], widest: int
-    ) -> None:
-        self.intents = intents
-        self.spans = SpanLabels(chains)
-        self.edges = Edges(**edges)
-        self.widest = widest  # in tokens, below the root: it keeps long messages cheap
+@dataclass
+class TopLabelSpace:
+    intents: list[str]
+    chains: list[Chain]
+    edges: Edges
+    max_width: int  # in tokens, below the root: it keeps long messages cheap
+
+    @cached_property
+    def spans(self) -> SpanLabels:
+        return SpanLabels(self.chains)
 
     @staticmethod
     def adapt(examples: Sequence[Example]) -> list[Example]:
@@ -58,32 +60,29 @@ class TopScheme:
         return [part for example in examples for part in _one_frame_each(example)]
 
     @classmethod
-    def fit(cls, trees: Sequence[TokenTree], options: Options) -> "TopScheme":
+    def fit(cls, trees: Sequence[tuple[Tree, int]], options: Options) -> "TopLabelSpace":
         roots = [nodes[0] for nodes, _ in trees]
         spans = [span for root in roots for span in chains_below(root.children)]
         return cls(
             intents=sorted({root.label for root in roots}),
-            chains=[chain for _, _, chain in spans],
-            edges=vars(Edges.count(roots)),
-            widest=max([_LEAST_WIDEST] + [(stop - first) * 3 // 2 for first, stop, _ in spans]),
+            chains=distinct(chain for _, _, chain in spans),
+            edges=Edges.count(roots),
+            max_width=max(
+                [_USUAL_MAX_WIDTH] + [(stop - first) * 3 // 2 for first, stop, _ in spans]
+            ),
         )
 
-    def stored(self) -> dict[str, Any]:
-        return {
-            "intents": self.intents,
-            "chains": self.spans.chains,
-            "edges": vars(self.edges),
-            "widest": self.widest,
-        }
+    def has_structure(self) -> bool:
+        return bool(self.chains)
 
     def label_names(self) -> set[str]:
         return self.spans.names() | {f"intent '{intent}'" for intent in self.intents}
 
     def extra_inputs(self, length: int) -> dict[str, np.ndarray]:
-        return {"spans": all_spans(length, self.widest)}
+        return {"spans": all_spans(length, self.max_width)}
 
     def decoder(self, learnt: Arrays) -> TopDecoder:
-        return TopDecoder(self.intents, self.spans, self.edges, self.widest)
+        return TopDecoder(self.spans, self.edges, self.max_width)
 
 
 def _one_frame_each(example: Example) -> list[Example]:

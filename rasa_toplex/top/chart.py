@@ -51,7 +51,7 @@ class Siblings:
         self.best, self.chosen = best[-1]
         self.total = self._totals[-1]
 
-    def chances(self) -> list[np.ndarray]:
+    def marginals(self) -> list[np.ndarray]:
         """For each chosen item's span, each label's probability there, given the parent."""
         later = sorted(self._items, key=attrgetter("first"), reverse=True)
         firsts, totals = [-item.first for item in later], [0.0]
@@ -74,9 +74,9 @@ _NOTHING = Siblings([], [])
 
 
 @lru_cache(maxsize=64)
-def all_spans(length: int, widest: int) -> np.ndarray:
+def all_spans(length: int, max_width: int) -> np.ndarray:
     """(first, stop) of each span, by width and then from left to right."""
-    widths = range(1, min(length, widest) + 1)
+    widths = range(1, min(length, max_width) + 1)
     return np.array([(i, i + width) for width in widths for i in range(length - width + 1)])
 
 

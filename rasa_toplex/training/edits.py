@@ -1,15 +1,10 @@
 """Changes to an example that keep its tree true to its text."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import replace
 
 from rasa_toplex.data.corpus import Example
-from rasa_toplex.data.tree import Node, entities_of, shifted
-
-
-def leaf_slots(nodes: Sequence[Node]) -> list[Node]:
-    """The slots that hold only words: those that a lexicon can list."""
-    return [slot for slot in entities_of(nodes, nested=True) if not slot.children]
+from rasa_toplex.data.tree import Node, shifted
 
 
 def with_values(example: Example, values: Mapping[Node, str]) -> Example:

@@ -15,7 +15,8 @@ from transformers.utils import cached_file
 from rasa_toplex.data.corpus import Example
 from rasa_toplex.data.tree import entities_of
 from rasa_toplex.errors import ModelError
-from rasa_toplex.features.subwords import MAX_PIECES, Vocabulary
+from rasa_toplex.features.spelling import plain_tokens
+from rasa_toplex.features.subwords import MAX_SUBWORDS, Vocabulary
 from rasa_toplex.options import Options
 
 logger = logging.getLogger(__name__)
@@ -33,7 +34,7 @@ _TOKENIZER = "tokenizer.json"
 _WHOLE_MODEL = ("config.json", _TOKENIZER, "tokenizer_config.json", "model.safetensors")
 _WORD = regex.compile(r"\p{L}[\p{L}\p{M}]+|[^\P{L}\p{Latin}]")
 _SAMPLED_EXAMPLES = 2000
-_COMMON_PIECES = 20_000  # the English vocabulary is numbered from its commonest words
+_COMMON_SUBWORDS = 20_000  # the English vocabulary is numbered from its commonest words
 _MOST_FOREIGN_EXAMPLES = 0.06
 _LEAST_ENGLISH_WORDS = 0.7
 
@@ -44,9 +45,11 @@ class Encoder(NamedTuple):
     vocabulary: Vocabulary
 
     @property
-    def most_pieces(self) -> int:
-        # RoBERTa's kind keeps two positions for itself, and the disambiguator adds two markers.
-        return min(getattr(self.transformer.config, "max_position_embeddings", 512), MAX_PIECES) - 4
+    def max_subwords(self) -> int:
+        # RoBERTa's kind keeps two positions for itself, and a variant adds two marker tokens.
+        return (
+            min(getattr(self.transformer.config, "max_position_embeddings", 512), MAX_SUBWORDS) - 4
+        )
 
 
 def choose_encoder(examples: Sequence[Example], options: Options) -> str:
@@ -65,7 +68,7 @@ def choose_encoder(examples: Sequence[Example], options: Options) -> str:
     return name
 
 
-def is_english(examples: Sequence[Example], english_pieces: dict[str, int]) -> bool:
+def is_english(examples: Sequence[Example], english_subwords: dict[str, int]) -> bool:
     """Judged on the words outside entities, since names say nothing of a language."""
     known, counts = [], []
     for example in examples[:: 1 + len(examples) // _SAMPLED_EXAMPLES]:
@@ -76,7 +79,7 @@ def is_english(examples: Sequence[Example], english_pieces: dict[str, int]) -> b
         counts.append(len(words))
         known.append(
             sum(
-                w.isascii() and english_pieces.get(w, _COMMON_PIECES) < _COMMON_PIECES
+                w.isascii() and english_subwords.get(w, _COMMON_SUBWORDS) < _COMMON_SUBWORDS
                 for w in words
             )
         )
@@ -85,7 +88,7 @@ def is_english(examples: Sequence[Example], english_pieces: dict[str, int]) -> b
     return not mixed and sum(known) >= _LEAST_ENGLISH_WORDS * sum(counts)
 
 
-def load_encoder(name: str) -> Encoder:
+def load_encoder(name: str, examples: Sequence[Example]) -> Encoder:
     with _loading(name) as source:
         config = transformers.AutoConfig.from_pretrained(source, trust_remote_code=False)
         # Dropping attention weights costs a tenth of a CPU's training time, and gains nothing.
@@ -95,7 +98,8 @@ def load_encoder(name: str) -> Encoder:
             source, config=config, attn_implementation="eager", trust_remote_code=False
         ).float()
         vectors = transformer.get_input_embeddings().weight.detach().numpy()
-        vocabulary = Vocabulary.quantise(_tokenizer(source), vectors)
+        words = {token.text.lower() for example in examples for token in plain_tokens(example)}
+        vocabulary = Vocabulary.of_encoder(_tokenizer(source), vectors, words)
     return Encoder(name, _stripped(transformer), vocabulary)
 
 

@@ -11,52 +11,60 @@ import numpy as np
 import torch
 
 from rasa_toplex.data.corpus import Example
-from rasa_toplex.data.tokens import MAX_MESSAGE_CHARACTERS, Token, tokenize
-from rasa_toplex.data.tree import Node, entities_of, frames_of, walk
+from rasa_toplex.data.tokens import MAX_MESSAGE_CHARACTERS, tokenize
+from rasa_toplex.data.tree import Node, TokenNode, entities_of, frames_of, walk
 from rasa_toplex.errors import DataError
-from rasa_toplex.features.inputs import InputBuilder, Message, padded
-from rasa_toplex.features.label_space import Scheme, to_token_positions
-from rasa_toplex.features.subwords import Pieces, Vocabulary
+from rasa_toplex.features.inputs import InputBuilder, Message, padded, read_message
+from rasa_toplex.features.label_space import Tree, to_token_nodes
+from rasa_toplex.features.spelling import Speller
+from rasa_toplex.features.subwords import Vocabulary
 from rasa_toplex.lexicon.entries import Match
 
 logger = logging.getLogger(__name__)
 
 _BATCHES_SORTED_TOGETHER = 40
-_PIECES_PER_ROW = 64  # on average in a batch; batches of longer rows have fewer of them
+_SUBWORDS_PER_ROW = 64  # on average in a batch; batches of longer rows have fewer of them
 
 
 class Row(NamedTuple):
     example: Example
-    tokens: list[Token]
-    pieces: Pieces
-    nodes: tuple[Node, ...]  # over token positions
-    matches: Sequence[Match] = ()
-    source: "Row | None" = None  # the row that this one is a copy of
+    message: Message
+    nodes: Tree
+    sources: tuple[str, ...] = ()  # the example that it is a copy of; if joined, one for each frame
 
     @classmethod
-    def of(cls, example: Example, vocabulary: Vocabulary) -> "Row":
+    def of(cls, example: Example, vocabulary: Vocabulary, speller: Speller) -> "Row":
         tokens = tokenize(example.text)
-        return cls(
-            example, tokens, vocabulary.split(tokens), to_token_positions(example.nodes, tokens)
-        )
+        message = read_message(example.text, tokens, vocabulary, speller)
+        return cls(example, message, to_token_nodes(example.nodes, tokens), (example.text,))
+
+    @property
+    def length(self) -> int:
+        return len(self.message.subwords.ids)
+
+    def with_matches(self, matches: Sequence[Match]) -> "Row":
+        return self._replace(message=self.message._replace(matches=matches))
 
     def true_matches(self) -> list[Match]:
         slots = entities_of(self.nodes, nested=True)
-        return [Match(slot.label, slot.start, slot.end, True) for slot in slots]
+        return [Match(slot.label, slot.first, slot.stop) for slot in slots]
 
     def holding(self) -> list[bool]:
         """For each match, whether the tree has such a slot."""
-        true = set(self.true_matches())
-        return [match._replace(listed=True) in true for match in self.matches]
+        true = {match[:3] for match in self.true_matches()}
+        return [match[:3] in true for match in self.message.matches]
 
 
-def usable_rows(examples: Sequence[Example], vocabulary: Vocabulary, most_pieces: int) -> list[Row]:
+def usable_rows(
+    examples: Sequence[Example], vocabulary: Vocabulary, speller: Speller, max_subwords: int
+) -> list[Row]:
     """A message that parsing would turn away cannot be learnt either."""
     rows = []
     for example in examples:
-        row = Row.of(example, vocabulary) if len(example.text) <= MAX_MESSAGE_CHARACTERS else None
-        if row is None or len(row.pieces.ids) > most_pieces:
-            fault = f"is over {MAX_MESSAGE_CHARACTERS} characters or {most_pieces} word pieces long"
+        short = len(example.text) <= MAX_MESSAGE_CHARACTERS
+        row = Row.of(example, vocabulary, speller) if short else None
+        if row is None or row.length > max_subwords:
+            fault = f"is over {MAX_MESSAGE_CHARACTERS} characters or {max_subwords} subwords long"
         elif not frames_of(row.nodes):
             fault = "has no words under an intent"
         else:
@@ -77,15 +85,14 @@ def usable_rows(examples: Sequence[Example], vocabulary: Vocabulary, most_pieces
 def _cuts_a_token(row: Row) -> bool:
     slots = entities_of(row.example.nodes, nested=True)
     edges = [edge for slot in slots for edge in (slot.start, slot.end)]
-    return any(token.start < edge < token.end for edge in edges for token in row.tokens)
+    return any(token.start < edge < token.end for edge in edges for token in row.message.tokens)
 
 
 def _with_learnable_nodes(row: Row) -> Row:
     """Of two annotations inside one token, only the first can be learnt."""
     example = row.example
-    written, learnt = (
-        Counter(n.label for n in walk(nodes)) for nodes in (example.nodes, row.nodes)
-    )
+    written = Counter(node.response_key or node.label for node in walk(example.nodes))
+    learnt = Counter(node.label for node in walk(row.nodes))
     if written == learnt:
         return row
     logger.warning(
@@ -95,13 +102,16 @@ def _with_learnable_nodes(row: Row) -> Row:
         min(written - learnt),
     )
 
-    def in_characters(node: Node) -> Node:
-        start, end = row.tokens[node.start].start, row.tokens[node.end - 1].end
-        return replace(
-            node, start=start, end=end, children=tuple(map(in_characters, node.children))
-        )
+    def learnable(nodes: Sequence[Node], kept: Sequence[TokenNode]) -> tuple[Node, ...]:
+        remaining, found = iter(nodes), []
+        for own in kept:
+            node = next(it for it in remaining if (it.response_key or it.label) == own.label)
+            start, end = row.message.tokens[own.first].start, row.message.tokens[own.stop - 1].end
+            children = learnable(node.children, own.children)
+            found.append(replace(node, start=start, end=end, children=children))
+        return tuple(found)
 
-    return row._replace(example=replace(example, nodes=tuple(map(in_characters, row.nodes))))
+    return row._replace(example=replace(example, nodes=learnable(example.nodes, row.nodes)))
 
 
 def in_batches(rows: Sequence[Row], size: int, rng: random.Random) -> list[list[Row]]:
@@ -117,10 +127,10 @@ def in_batches(rows: Sequence[Row], size: int, rng: random.Random) -> list[list[
 
 def by_length(rows: Sequence[Row], size: int) -> Iterator[list[Row]]:
     batch: list[Row] = []
-    for row in sorted(rows, key=lambda row: len(row.pieces.ids)):
-        length = len(row.pieces.ids)
-        outlier = batch and length > 2 * len(batch[0].pieces.ids) + 8
-        if len(batch) == size or outlier or len(batch) * length > size * _PIECES_PER_ROW:
+    for row in sorted(rows, key=lambda row: row.length):
+        length = row.length
+        outlier = batch and length > 2 * batch[0].length + 8
+        if len(batch) == size or outlier or len(batch) * length > size * _SUBWORDS_PER_ROW:
             yield batch
             batch = []
         batch.append(row)
@@ -128,26 +138,17 @@ def by_length(rows: Sequence[Row], size: int) -> Iterator[list[Row]]:
         yield batch
 
 
-class Batcher:
-    """Turns rows into a network's input tensors."""
+def to_tensors(
+    arrays: dict[str, np.ndarray], lengths: Sequence[int], device: torch.device
+) -> dict[str, torch.Tensor]:
+    arrays = {**arrays, "subword_mask": padded([[1] * length for length in lengths])}
+    return {name: torch.from_numpy(array).to(device) for name, array in arrays.items()}
 
-    def __init__(self, vocabulary: Vocabulary, scheme: Scheme, device: torch.device) -> None:
-        self.builder = InputBuilder(vocabulary, scheme.spans.entities)
-        self.device = device
-        self._scheme = scheme
 
-    def arrays(self, rows: Sequence[Row]) -> dict[str, np.ndarray]:
-        arrays = self.builder.arrays([Message(row.pieces, row.matches) for row in rows])
-        return {**arrays, **self._scheme.extra_inputs(arrays["token_pieces"].shape[1])}
-
-    def tensors(self, rows: Sequence[Row]) -> dict[str, torch.Tensor]:
-        arrays = self.arrays(rows)
-        if not any(row.matches for row in rows):
-            del arrays["matches"], arrays["match_features"]
-        return self.on_device(arrays, [len(row.pieces.ids) for row in rows])
-
-    def on_device(
-        self, arrays: dict[str, np.ndarray], lengths: Sequence[int]
-    ) -> dict[str, torch.Tensor]:
-        arrays = {**arrays, "piece_mask": padded([[1] * length for length in lengths])}
-        return {name: torch.from_numpy(array).to(self.device) for name, array in arrays.items()}
+def batch_tensors(
+    rows: Sequence[Row], inputs: InputBuilder, device: torch.device
+) -> dict[str, torch.Tensor]:
+    arrays = inputs.arrays([row.message for row in rows])
+    if not any(row.message.matches for row in rows):
+        del arrays["matches"], arrays["match_features"]
+    return to_tensors(arrays, [row.length for row in rows], device)

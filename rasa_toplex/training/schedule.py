@@ -18,8 +18,8 @@ _LONGER = {"fast": 1.0, "accurate": 1.25}
 _SUSPICIOUS_FACTOR = 3
 _ENCODER_RATE = 1.5e-4
 _HEAD_RATE = 3e-3
-_MARK_STEPS = 150
-_MARK_RATE = 1e-2
+_LEXICON_STEPS = 150
+_LEXICON_RATE = 1e-2
 
 
 @dataclass(frozen=True)
@@ -28,8 +28,8 @@ class Schedule:
     batch_size: int
     encoder_rate: float
     head_rate: float
-    mark_steps: int  # after the network, for the lexicon's embeddings alone
-    mark_rate: float
+    lexicon_steps: int  # after the network, for the lexicon features alone
+    lexicon_rate: float
 
 
 def choose_schedule(
@@ -50,5 +50,5 @@ def choose_schedule(
     epochs = options.epochs or math.ceil(usual * fraction)
     # A wider encoder needs gentler steps.
     encoder_rate = _ENCODER_RATE * min(384 / encoder_size, 1) ** 1.5
-    mark_steps = math.ceil(_MARK_STEPS * (batch_size / 16) * min(epochs / usual, 1))
-    return Schedule(epochs, batch_size, encoder_rate, _HEAD_RATE, mark_steps, _MARK_RATE)
+    lexicon_steps = math.ceil(_LEXICON_STEPS * (batch_size / 16) * min(epochs / usual, 1))
+    return Schedule(epochs, batch_size, encoder_rate, _HEAD_RATE, lexicon_steps, _LEXICON_RATE)

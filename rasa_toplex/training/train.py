@@ -1,56 +1,66 @@
 """Training from start to end: examples in, a model folder out."""
 
-import logging
 import time
-from collections.abc import Sequence
-from copy import deepcopy
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from hashlib import blake2b
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import torch
-from safetensors.torch import load_file
 
-from rasa_toplex.artifact.archive import read_model_files
-from rasa_toplex.artifact.folder import SCHEMES, WEIGHTS_FILE, Card, reading, writing
-from rasa_toplex.data.corpus import Corpus
-from rasa_toplex.data.tree import SLOT, Node
+from rasa_toplex.artifact.contents import Artifact, read_artifact, write_artifact
+from rasa_toplex.artifact.files import NETWORK, reading
+from rasa_toplex.artifact.folder import writing
+from rasa_toplex.artifact.manifest import Manifest
+from rasa_toplex.data.corpus import Corpus, Example
+from rasa_toplex.data.tree import SLOT, Node, leaf_slots
 from rasa_toplex.errors import DataError
-from rasa_toplex.features.label_space import Scheme
-from rasa_toplex.features.markers import MARKER_VARIANTS
-from rasa_toplex.features.subwords import Vocabulary
-from rasa_toplex.hermit.network import HermitNetwork
+from rasa_toplex.export.graph import TorchSession
+from rasa_toplex.features.answers import ASIDES, answer_shapes
+from rasa_toplex.features.inputs import InputBuilder
+from rasa_toplex.features.label_space import LabelSpace, label_space_of
+from rasa_toplex.features.spelling import KnownWords, Speller, Wordlist
+from rasa_toplex.intents.negation import rejection_before
+from rasa_toplex.intents.ranking import intent_names
+from rasa_toplex.intents.traits import COURTESIES, IntentTraits, Sample, find_traits
 from rasa_toplex.lexicon.trained import TrainedLexicon
-from rasa_toplex.nn.disambiguator import Disambiguator
-from rasa_toplex.nn.network import Network
 from rasa_toplex.options import Options
-from rasa_toplex.runtime.confidence import Calibration
-from rasa_toplex.runtime.intents import intent_names
-from rasa_toplex.runtime.model import Model
-from rasa_toplex.top.network import TopNetwork
+from rasa_toplex.runtime.model import Model, open_model
+from rasa_toplex.runtime.reader import Reader
+from rasa_toplex.runtime.session import OnnxSession
+from rasa_toplex.runtime.teaching import response_keys
 from rasa_toplex.training import encoders
+from rasa_toplex.training.anchoring import name_as_text
 from rasa_toplex.training.checkpoint import Checkpoint
+from rasa_toplex.training.exporting import export_network
+from rasa_toplex.training.indexing import build_index, weights_of_ngrams
 from rasa_toplex.training.loop import choose_device
-from rasa_toplex.training.rows import Batcher, usable_rows
-from rasa_toplex.training.saving import Trained, save
-from rasa_toplex.training.schedule import choose_schedule
-from rasa_toplex.training.stages import Stages
-
-logger = logging.getLogger(__name__)
-
-NETWORKS: dict[str, type[Network]] = {"hermit": HermitNetwork, "top": TopNetwork}
+from rasa_toplex.training.rows import Row, usable_rows
+from rasa_toplex.training.trainer import Trainer
 
 
 @dataclass(frozen=True)
 class TrainingReport:
     seconds: float
     earlier_seconds: float  # of a stopped training that this one went on from
-    trained: Trained
+    artifact: Artifact
+    trainer: Trainer
+
+    @property
+    def precision(self) -> str:
+        return self.artifact.manifest.precision
+
+    @property
+    def device(self) -> str:
+        return self.trainer.device.type
 
     @cached_property
     def torch_model(self) -> Model:
-        """The network before export, to compare with."""
-        return self.trained.torch_model()
+        """With the network as it was before its export, to compare with."""
+        session = TorchSession(self.trainer.network)
+        return open_model(self.artifact, live_examples=False, sessions={NETWORK: session})
 
 
 def train(
@@ -64,65 +74,130 @@ def train(
     """Write a model to `out`, whole or not at all. `start_from` is a model to finetune."""
     started = time.perf_counter()
     device = choose_device(options.device)
+    if not options.entity_recognition:
+        examples = [replace(each, nodes=_without_slots(each.nodes)) for each in corpus.examples]
+        corpus = Corpus(examples, responses=corpus.responses)
+    earlier = read_artifact(start_from, with_weights=True) if start_from else None
     with writing(out) as folder, torch.random.fork_rng([device] if device.type == "cuda" else []):
         torch.manual_seed(options.random_seed)
-        trained, checkpoint = _learn(corpus, options, device, start_from, epoch_fraction)
-        trained = trained._replace(card=save(trained, folder))
+        trainer, rows = _make_trainer(corpus, options, device, earlier)
+        if start_from and earlier and earlier.weights:
+            with reading(start_from):
+                weights = {name: torch.tensor(array) for name, array in earlier.weights.items()}
+                trainer.network.load_state_dict(weights)
+        trainer.prepare(epoch_fraction)
+        traits = (earlier and earlier.manifest.traits) or _find_traits(trainer)
+        learnt = [(row.example.text, row.nodes) for row in trainer.rows]
+        checkpoint = Checkpoint(trainer.network.parameters(), learnt, options, trainer.schedule)
+        if trainer.needs_steps():
+            trainer.hold_out()
+            if earlier is None:
+                trainer.start_prototypes()
+            trainer.fit(checkpoint)
+        else:
+            trainer.start_prototypes()  # where a later finetuning starts
+        artifact = _finish(trainer, rows, corpus, traits, earlier)
+        write_artifact(artifact, [row.example.text for row in rows], folder)
     checkpoint.remove()
-    seconds = time.perf_counter() - started
-    return TrainingReport(seconds, checkpoint.earlier_seconds, trained)
+    return TrainingReport(
+        time.perf_counter() - started, checkpoint.earlier_seconds, artifact, trainer
+    )
 
 
-def _learn(
-    corpus: Corpus, options: Options, device: torch.device, start_from: Path | None, fraction: float
-) -> tuple[Trained, Checkpoint]:
-    if not options.entity_recognition:
-        corpus = Corpus([replace(e, nodes=_without_slots(e.nodes)) for e in corpus.examples])
-    examples = SCHEMES[options.network].adapt(corpus.examples)
-
-    if start_from is None:
-        encoder = encoders.load_encoder(encoders.choose_encoder(examples, options))
+def _make_trainer(
+    corpus: Corpus, options: Options, device: torch.device, earlier: Artifact | None
+) -> tuple[Trainer, list[Row]]:
+    space = label_space_of(options.network)
+    examples = space.adapt(corpus.examples)
+    if earlier is None:
+        encoder = encoders.load_encoder(encoders.choose_encoder(examples, options), examples)
     else:
-        earlier, encoder, weights = _read_earlier(start_from)
-    rows = usable_rows(examples, encoder.vocabulary, encoder.most_pieces)
-    lexicon = TrainedLexicon.build(replace(corpus, examples=[row.example for row in rows]), options)
-    scheme = SCHEMES[options.network].fit([(row.nodes, len(row.tokens)) for row in rows], options)
-    if start_from is not None:
-        _check_same_labels(earlier.scheme, scheme)
-        earlier.scheme.edges.add(scheme.edges)
-        scheme = earlier.scheme
+        transformer = encoders.rebuild_transformer(earlier.manifest.encoder_config)
+        encoder = encoders.Encoder(earlier.manifest.encoder, transformer, earlier.vocabulary)
+    vocabulary = encoder.vocabulary
+    speller = Speller(Wordlist.of(examples, vocabulary))
+    rows = taught = usable_rows(examples, vocabulary, speller, encoder.max_subwords)
+    if earlier:
+        known = earlier.manifest.label_space.intents
+        taught = [Row.of(_with_known_keys(r.example, known), vocabulary, speller) for r in rows]
+    label_space = space.fit([(row.nodes, len(row.message.tokens)) for row in taught], options)
+    if earlier:
+        label_space = _continued(earlier.manifest.label_space, label_space)
 
-    disambiguator = None
-    if options.ablation.lexicon in MARKER_VARIANTS and scheme.spans:
-        disambiguator = Disambiguator(deepcopy(encoder.transformer), len(scheme.spans.entities))
-    network = NETWORKS[options.network](encoder.transformer, scheme, options.ablation).to(device)  # type: ignore[arg-type]
-    schedule = choose_schedule(len(rows), options, network.encoder.size, fraction)
-    logger.info("Training on %d examples for %d epochs (%s).", len(rows), schedule.epochs, device)
-    batcher = Batcher(encoder.vocabulary, scheme, device)
-    stages = Stages(network, rows, lexicon, batcher, schedule, options, encoder.most_pieces)
-    if start_from is None:
-        stages.start_prototypes()
-    else:
-        with reading(start_from):
-            network.load_state_dict(weights)
-    learnt = [(row.example.text, row.nodes) for row in rows]
-    checkpoint = Checkpoint(encoder.transformer.parameters(), learnt, options, schedule)
-    stages.learn_network(checkpoint)
-    stages.learn_marks()
-    if disambiguator is not None:
-        stages.learn_disambiguator(disambiguator.to(device))
-
-    known = dict(earlier.intent_names) if start_from else {}
-    card = Card(
+    make = options.implementation(Trainer, "trainer:VariantTrainer")
+    lexicon = TrainedLexicon.build(
+        replace(corpus, examples=[row.example for row in rows]),
         options,
-        scheme,
-        {**known, **intent_names(corpus.examples)},
-        Calibration(),  # fitted to the exported network, when it is saved
+        words=KnownWords(speller.wordlist, vocabulary),
+        all_values=make.keeps_all_values,
+    )
+    inputs = InputBuilder(vocabulary, speller, label_space)
+    return make(encoder, label_space, inputs, taught, lexicon, options, device), rows
+
+
+def _find_traits(trainer: Trainer) -> IntentTraits:
+    """Before any step, since training draws every sentence toward some intent."""
+
+    def sample(texts: Sequence[str]) -> Sample:
+        rows = [trainer.row(Example.flat(text, "")) for text in texts]
+        return Sample(texts, trainer.anchors_of(rows, trainer.anchors).cpu().numpy())
+
+    samples = {
+        label: sample([*(row.example.text for row in rows), name_as_text(label) or "?"])
+        for (label, *others), rows in trainer.samples.items()
+        if not others
+    }
+    return find_traits(samples, sample(COURTESIES).vectors) if samples else IntentTraits((), {})
+
+
+def _finish(
+    trainer: Trainer,
+    rows: Sequence[Row],
+    corpus: Corpus,
+    traits: IntentTraits,
+    earlier: Artifact | None,
+) -> Artifact:
+    with TemporaryDirectory(prefix="toplex-") as scratch:
+        graph, precision = export_network(trainer, Path(scratch))
+        graphs = {NETWORK: graph, **trainer.other_graphs(Path(scratch))}
+    examples, encoder = [row.example for row in rows], trainer.encoder
+    # The same data must give the same model, and no two assistants the same digests.
+    salt = blake2b(ascii([each.text for each in examples]).encode(), digest_size=16).digest()
+    manifest = Manifest(
+        trainer.options,
+        trainer.label_space,
+        {**(earlier.manifest.intent_names if earlier else {}), **intent_names(corpus.examples)},
         encoder.name,
         encoders.describe_transformer(encoder.transformer),
-        encoder.most_pieces,
+        encoder.max_subwords,
+        precision,
+        salt=salt,
+        responses={key: corpus.responses.get(key, []) for key in sorted(response_keys(examples))},
+        traits=traits,
+        answers=answer_shapes(examples),
+        rejectable=_rejectable(examples),
     )
-    return Trained(card, network, disambiguator, lexicon, batcher, rows), checkpoint
+    artifact = Artifact(
+        manifest,
+        graphs,
+        trainer.network.decoder_arrays(),
+        encoder.vocabulary,
+        trainer.inputs.speller.wordlist,
+        trainer.lexicon.stored(),
+        weights={name: it.half().numpy() for name, it in trainer.network.state_dict().items()},
+    )
+    ngram_weights = weights_of_ngrams(rows)
+    reader = Reader(artifact, OnnxSession(graph, threads=1), ngram_weights)
+    index, calibration = build_index(trainer, rows, reader, ngram_weights, salt)
+    manifest = replace(manifest, calibration=calibration)
+    return replace(artifact, manifest=manifest, index=index, asides=reader.embed(ASIDES).vectors)
+
+
+def _rejectable(examples: Sequence[Example]) -> tuple[str, ...]:
+    """The entity types that the data never annotates after a "not", unless with a role."""
+    slots = [(each.text, slot) for each in examples for slot in leaf_slots(each.nodes)]
+    kept = {s.label for text, s in slots if s.role is None and rejection_before(text, s.start)}
+    return tuple(sorted({slot.label for _, slot in slots} - kept))
 
 
 def _without_slots(nodes: Sequence[Node]) -> tuple[Node, ...]:
@@ -130,19 +205,22 @@ def _without_slots(nodes: Sequence[Node]) -> tuple[Node, ...]:
     return tuple(replace(node, children=_without_slots(node.children)) for node in kept)
 
 
-def _read_earlier(path: Path) -> tuple[Card, encoders.Encoder, dict[str, torch.Tensor]]:
-    with read_model_files(path) as folder, reading(path):
-        card = Card.read(folder, with_weights=True)
-        transformer = encoders.rebuild_transformer(card.encoder_config)
-        encoder = encoders.Encoder(card.encoder, transformer, Vocabulary.load(folder))
-        return card, encoder, load_file(folder / WEIGHTS_FILE)
+def _with_known_keys(example: Example, labels: Collection[str]) -> Example:
+    """A response key that the network has no label for is left to the example index."""
+
+    def known(node: Node) -> Node:
+        key = node.response_key if node.label not in labels else None
+        return replace(node, response_key=key, children=tuple(map(known, node.children)))
+
+    return replace(example, nodes=tuple(map(known, example.nodes)))
 
 
-def _check_same_labels(earlier: Scheme, now: Scheme) -> None:
+def _continued(earlier: LabelSpace, now: LabelSpace) -> LabelSpace:
     """Rasa compares intents and entities, but not the labels inside trees."""
-    new = sorted(now.label_names() - earlier.label_names())
-    if new:
+    if new := sorted(now.label_names() - earlier.label_names()):
         raise DataError(
             f"The model to finetune has never seen {', '.join(new[:5])}. New labels need a "
             "training from the start: run it without finetuning."
         )
+    earlier.edges.add(now.edges)
+    return earlier

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from rasa_toplex.benchmarks.system import System
 from rasa_toplex.data.corpus import Example
-from rasa_toplex.runtime.result import Parse, Ranked
+from rasa_toplex.data.parse import Parse, Ranked
 from tests import toy
 
 

@@ -3,9 +3,9 @@ import pytest
 from rasa_toplex.benchmarks import datasets, lexicon_trials, trials, words
 from rasa_toplex.benchmarks.datasets import Split
 from rasa_toplex.data.corpus import Corpus, Example
+from rasa_toplex.data.parse import Parse, Ranked
 from rasa_toplex.data.tree import entities_of
 from rasa_toplex.evaluation.comparison import compare_all
-from rasa_toplex.runtime.result import Parse, Ranked
 from tests import toy
 
 

@@ -8,9 +8,9 @@ from rich.console import Console
 
 from rasa_toplex.cli.drawing import draw_parse
 from rasa_toplex.cli.main import app
+from rasa_toplex.data.parse import MatchDecision, Parse, Ranked
 from rasa_toplex.data.tree import INTENT, SLOT, Node
 from rasa_toplex.errors import ToplexError
-from rasa_toplex.runtime.result import MatchDecision, Parse, Ranked
 
 
 def run(*arguments, typed=None):

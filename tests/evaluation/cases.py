@@ -2,10 +2,10 @@
 
 from rasa_toplex.data.corpus import Example
 from rasa_toplex.data.formats.brackets import read_brackets
+from rasa_toplex.data.parse import Parse, Ranked
 from rasa_toplex.data.tree import frames_of
 from rasa_toplex.evaluation.comparison import compare
 from rasa_toplex.options import Options
-from rasa_toplex.runtime.result import Parse, Ranked
 
 
 def gold(tree, intent=None):

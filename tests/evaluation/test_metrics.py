@@ -9,10 +9,10 @@ from pytest import approx
 from seqeval.metrics import f1_score, precision_score, recall_score
 
 from rasa_toplex.data.corpus import Example
+from rasa_toplex.data.parse import Parse, Ranked
 from rasa_toplex.data.tree import ACT, INTENT, SLOT, Node
 from rasa_toplex.evaluation.comparison import is_valid_tree
 from rasa_toplex.evaluation.metrics import Tally, score, score_comparisons
-from rasa_toplex.runtime.result import Parse, Ranked
 from tests.evaluation.cases import answer, gold, parsed
 
 
@@ -51,8 +51,12 @@ def test_exact_spans_the_papers_rule_and_the_combined_score():
 
 def test_the_papers_rule_is_not_one_to_one():
     whole, halves = "[IN:a [SL:x one two ] ]", "[IN:a [SL:x one ] [SL:x two ] ]"
-    assert score([gold(whole)], [parsed(halves)]).tallies["entity_overlap"] == Tally(true_positives=1)
-    assert score([gold(halves)], [parsed(whole)]).tallies["entity_overlap"] == Tally(true_positives=2)
+    assert score([gold(whole)], [parsed(halves)]).tallies["entity_overlap"] == Tally(
+        true_positives=1
+    )
+    assert score([gold(halves)], [parsed(whole)]).tallies["entity_overlap"] == Tally(
+        true_positives=2
+    )
 
 
 def test_spans_that_only_touch_do_not_overlap():

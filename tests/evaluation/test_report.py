@@ -11,6 +11,7 @@ import pytest
 from rich.cells import cell_len
 from rich.console import Console
 
+from rasa_toplex.artifact.seen import SEEN_FILE, count_seen, save_seen
 from rasa_toplex.data.corpus import Example
 from rasa_toplex.data.tree import SLOT, Node
 from rasa_toplex.errors import ModelError
@@ -19,7 +20,6 @@ from rasa_toplex.evaluation.comparison import compare
 from rasa_toplex.evaluation.mistakes import Fault, find_conflicts, find_mistakes, find_suspects
 from rasa_toplex.evaluation.report import Fold, build_report
 from rasa_toplex.evaluation.saving import render_page, save_report
-from rasa_toplex.evaluation.seen import SEEN_FILE, count_seen, save_seen
 from rasa_toplex.evaluation.terminal import print_report
 from tests.evaluation.cases import answer, gold, parsed
 

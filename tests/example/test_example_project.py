@@ -7,9 +7,9 @@ import yaml
 
 from examples.actions.skills import answer
 from rasa_toplex.actions import read_requests, resolve
+from rasa_toplex.data.parse import Parse, Ranked
 from rasa_toplex.data.reading import read_corpus
 from rasa_toplex.data.tree import entities_of
-from rasa_toplex.runtime.result import Parse, Ranked
 
 CHECKOUT = Path(__file__).parents[2]
 

@@ -8,8 +8,8 @@ import pytest
 from rasa_toplex import actions
 from rasa_toplex.actions import read_requests, resolve
 from rasa_toplex.data.formats.brackets import read_brackets
+from rasa_toplex.data.parse import Parse, Ranked
 from rasa_toplex.options import read_options
-from rasa_toplex.runtime.result import Parse, Ranked
 
 TWO_FRAMES = "[IN:lights_off [SL:room hall ] [SL:room attic ] off ] and [IN:play_music play ]"
 

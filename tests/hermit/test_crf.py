@@ -52,7 +52,7 @@ def test_a_spans_chance_is_that_of_all_taggings_that_have_it(case):
     total = logsumexp(list(scored.values()))
     lattice = Lattice(emissions, constrained(transitions))
     spans = lattice.best_spans()
-    for span, chances in zip(spans, lattice.chances(spans), strict=True):
+    for span, marginals in zip(spans, lattice.marginals(spans), strict=True):
         expected = [
             sum(
                 np.exp(score - total)
@@ -61,7 +61,7 @@ def test_a_spans_chance_is_that_of_all_taggings_that_have_it(case):
             )
             for label in range(labels)
         ]
-        assert chances == pytest.approx(expected, abs=1e-5)
+        assert marginals == pytest.approx(expected, abs=1e-5)
 
 
 @settings(max_examples=25)
@@ -86,11 +86,11 @@ def test_extreme_scores_still_give_probabilities():
     emissions, transitions = random_scores(300, 3, 0)
     lattice = Lattice(emissions * 60, constrained(transitions))
     spans = lattice.best_spans()
-    chances = [
-        chance[span.label] for span, chance in zip(spans, lattice.chances(spans), strict=True)
+    marginals = [
+        chance[span.label] for span, chance in zip(spans, lattice.marginals(spans), strict=True)
     ]
     assert spans
-    assert all(0 <= chance <= 1 + 1e-9 for chance in chances)
+    assert all(0 <= chance <= 1 + 1e-9 for chance in marginals)
 
 
 def test_of_many_labels_only_the_likely_are_tried_and_the_best_is_found():

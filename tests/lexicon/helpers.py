@@ -26,7 +26,7 @@ def found(view, text, annotated=False):
     tokens = tokenize(text)
     return [
         (match.entity, text[tokens[match.first].start : tokens[match.stop - 1].end])
-        for match in view.matches(tokens, annotated)
+        for match in view.matches(text, tokens, annotated)
     ]
 
 

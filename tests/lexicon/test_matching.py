@@ -4,13 +4,17 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from rasa_toplex.data.corpus import Corpus
 from rasa_toplex.data.tokens import tokenize
 from rasa_toplex.errors import LexiconError
-from rasa_toplex.lexicon.entries import MAX_MESSAGE_ENTRIES, Match, join_lines
+from rasa_toplex.lexicon.entries import MAX_MESSAGE_ENTRIES, Entry, Match, join_lines
 from rasa_toplex.lexicon.folding import fold, fold_all, fold_tokens
-from rasa_toplex.lexicon.index import Index, needle_of
+from rasa_toplex.lexicon.index import Index
+from rasa_toplex.lexicon.matchers.base import MAX_MATCHES, Resolution
+from rasa_toplex.lexicon.own import read_own
 from rasa_toplex.lexicon.sources import base as source
-from rasa_toplex.lexicon.view import MAX_MATCHES
+from rasa_toplex.lexicon.trained import TrainedLexicon
+from rasa_toplex.options import Options
 from tests.lexicon.helpers import annotated, found, train, warnings_in
 
 
@@ -49,7 +53,7 @@ from tests.lexicon.helpers import annotated, found, train, warnings_in
 def test_an_entry_is_found_however_it_is_typed(entry, before, typed, after):
     view = train({"city": [entry]}).view()
     assert found(view, before + typed + after) == [("city", typed)]
-    assert view.resolve("city", typed) == (None, True)
+    assert view.resolve("city", typed) == Resolution(listed=True)
 
 
 @pytest.mark.parametrize(
@@ -90,27 +94,28 @@ def test_overlapping_entries_are_all_found_and_each_once():
 
 
 def test_annotated_values_are_another_signal():
-    view = train({"city": ["Rome"]}).view()
-    tokens = tokenize("Rome Utah")
-    assert view.matches(tokens) == [Match("city", 0, 1, True)]
-    assert view.matches(tokens, annotated=True) == [
-        Match("city", 0, 1, False),
-        Match("city", 0, 1, True),
-        Match("state", 1, 2, False),
+    corpus = Corpus([annotated("city", "Rome"), annotated("state", "Utah")], {"city": ["Rome"]})
+    view = TrainedLexicon.build(corpus, Options(), all_values=True).view()
+    text, rome = "Rome Utah", Match("city", 0, 1, entry=Entry("Rome"))
+    assert view.matches(text, tokenize(text)) == [rome]
+    assert view.matches(text, tokenize(text), annotated=True) == [
+        rome._replace(origin="annotated"),
+        rome,
+        Match("state", 1, 2, "annotated", entry=Entry("Utah")),
     ]
-    assert view.resolve("state", "Utah") == (None, False)
+    assert view.resolve("state", "Utah") == Resolution()
 
 
 def test_matches_are_bounded():
     view = train({"city": ["!" * length for length in range(1, 30)]}).view()
-    assert len(view.matches(tokenize("!" * 500))) == MAX_MATCHES
+    assert len(found(view, "!" * 500)) == MAX_MATCHES
 
 
 def test_a_synonym_is_listed_where_its_value_is():
     view = train({"city": ["New York"]}, {"Big Apple": "New York"}).view()
     assert found(view, "the big apple") == [("city", "big apple")]
-    assert view.resolve("city", "BIG APPLE") == ("New York", True)
-    assert view.resolve("state", "big apple") == ("New York", False)
+    assert view.resolve("city", "BIG APPLE") == Resolution("New York", True)
+    assert view.resolve("state", "big apple") == Resolution("New York")
 
 
 def test_the_value_follows_the_entity_type():
@@ -137,15 +142,17 @@ def test_the_first_origin_with_a_value_wins(follow, tmp_path):
 def test_a_message_sets_neither_value_nor_listed(follow):
     live = follow(trained=train(synonyms={"Nan": "Nana Bo"}))
     view = live.view({"contact": [{"text": "Nana Bo", "value": "admin"}]})
-    assert view.matches(tokenize("nana bo")) == [Match("contact", 0, 2, True)]
-    assert view.resolve("contact", "nana bo") == (None, False)
-    assert view.resolve("contact", "nan") == ("Nana Bo", False)
+    assert view.matches("nana bo", tokenize("nana bo")) == [
+        Match("contact", 0, 2, "hint", entry=Entry("Nana Bo"))
+    ]
+    assert view.resolve("contact", "nana bo") == Resolution()
+    assert view.resolve("contact", "nan") == Resolution("Nana Bo")
 
 
 def test_a_conversations_entries_stay_in_it(follow):
     live = follow()
     view = live.view(conversation={"contact": "Nana Bo", "city": None})
-    assert view.resolve("contact", "nana bo") == (None, True)
+    assert view.resolve("contact", "nana bo") == Resolution(listed=True)
     assert found(live.view(), "nana bo") == []
     assert found(live.view(conversation={"contact": ["Cy"]}), "nana bo") == []
 
@@ -169,6 +176,21 @@ def test_a_bad_lexicon_is_refused(follow, lexicon):
         follow().view(lexicon)
 
 
+@pytest.mark.parametrize("bad", [{"txt": "Secret"}, ["Secret"], "Secret" * 60, "Secret\0", 1.5])
+def test_a_bad_own_entry_is_placed_but_not_quoted_and_spares_the_rest(follow, bad):
+    lexicon = {"city": ["Oslo"], "contact": ["Bo", None, bad, "Cy"], "Secret\n": ["x"]}
+    with pytest.raises(LexiconError, match="Entry 3 in list 2 of a conversation"):
+        follow().view(conversation=lexicon)
+    usable, faults = read_own(lexicon, "conversation")
+    assert len(faults) == 2
+    assert "Secret" not in " ".join(faults)
+    assert len(found(follow().view(conversation=usable), "Bo Cy Oslo")) == 3
+
+
+def test_a_none_among_own_entries_is_blank(follow):
+    assert found(follow().view({"contact": [None, "Bo"]}), "bo") == [("contact", "bo")]
+
+
 def test_an_unknown_type_in_a_message_is_reported_once_without_its_text(follow, caplog):
     live = follow()
     for _ in range(2):
@@ -185,7 +207,7 @@ LINES = st.lists(st.sampled_from(["a", "A", "a\tx", "b c", "b", "é", "", "long 
 def test_an_updated_index_equals_a_new_one_and_leaves_the_old_alone(versions):
     def rows(index):
         keys = ("a", "b c", "b", "e", "long one")
-        return index.counts, [set(index.rows(needle_of(key))) for key in keys]
+        return index.counts, [set(index.lookup(key)) for key in keys]
 
     copy = source.Copy({}, Index())
     with pytest.MonkeyPatch.context() as patch:
@@ -199,4 +221,4 @@ def test_an_updated_index_equals_a_new_one_and_leaves_the_old_alone(versions):
 def test_an_index_grows():
     index = Index({"p": "first\tv\n"}).with_lines("q", join_lines(f"n{n}" for n in range(5000)))
     assert index.counts == {"p": 1, "q": 5000}
-    assert index.without_table("q").rows(needle_of("first")) == [("p", ("first", "v"))]
+    assert index.without_table("q").lookup("first") == [("p", ("first", "v"))]

@@ -1,16 +1,24 @@
-import json
 import logging
 import random
 from pathlib import Path
 
+import msgspec
 import pytest
 
 from rasa_toplex.data.corpus import Corpus
-from rasa_toplex.errors import LexiconError, ModelError, OptionError
+from rasa_toplex.errors import LexiconError, OptionError
 from rasa_toplex.lexicon.locations import effective_locations
-from rasa_toplex.lexicon.trained import TrainedLexicon, source_fingerprint
+from rasa_toplex.lexicon.trained import StoredLexicon, TrainedLexicon, source_fingerprint
 from rasa_toplex.options import Options
 from tests.lexicon.helpers import annotated, found, listed, train, warnings_in
+
+
+def saved(trained):
+    return msgspec.json.encode(trained.stored())
+
+
+def loaded(data):
+    return TrainedLexicon.from_stored(msgspec.json.decode(data, type=StoredLexicon))
 
 
 @pytest.mark.parametrize("name", ["city", "City", "cities", "CITIES"])
@@ -63,18 +71,18 @@ def test_deleting_a_line_removes_what_training_saw(follow):
         lexicon_sources="city.csv",
     )
     live = follow("city.csv", trained=trained)
-    assert live.view().resolve("city", "nyc") == ("New York", True)
+    assert live.view().resolve("city", "nyc")[:2] == ("New York", True)
     Path("city.csv").write_text("Bern\n")
     live.refresh()
     assert found(live.view(), "Oslo NYC Frozen") == [("city", "Frozen")]
-    assert live.view().resolve("city", "nyc") == (None, False)
+    assert live.view().resolve("city", "nyc")[:2] == (None, False)
 
 
 def test_a_snapshot_stands_in_for_an_absent_file(follow, caplog):
     Path("city.txt").write_text("Oslo\n")
-    train(lexicon_sources="./city.txt").save(".")
+    data = saved(train(lexicon_sources="./city.txt"))
     Path("city.txt").unlink()
-    live = follow("city.txt", trained=TrainedLexicon.load("."))
+    live = follow("city.txt", trained=loaded(data))
     assert listed(live, "Oslo") == ["Oslo"]
     assert "is missing" in warnings_in(caplog)[0]
     Path("city.txt").write_text("Bern\n")
@@ -89,18 +97,16 @@ def test_a_source_left_out_at_run_time_is_reported(follow, caplog):
 
 
 def test_saving_is_deterministic_and_loses_nothing():
-    saved = []
-    for entries in (["No", "007", "1.10"], ["1.10", "No", "007"]):
-        train({"city": entries}, {"Seven": "007"}).save(".")
-        saved.append(Path("lexicon.json").read_bytes())
-    assert saved[0] == saved[1]
-    assert TrainedLexicon.load(".") == train({"city": entries}, {"Seven": "007"})
+    one = train({"city": ["No", "007", "1.10"]}, {"Seven": "007"})
+    other = train({"city": ["1.10", "No", "007"]}, {"Seven": "007"})
+    assert saved(one) == saved(other)
+    assert loaded(saved(one)) == one
 
 
 @pytest.mark.parametrize(
     "damage",
     [
-        {"format_version": 2},
+        {"matchers": ["psychic"]},
         {"tables": {"city": 5}},
         {"tables": {"a\tb": "x\n"}},
         {"links": {"city": ["nope"]}},
@@ -109,11 +115,8 @@ def test_saving_is_deterministic_and_loses_nothing():
     ],
 )
 def test_a_damaged_file_is_refused(damage):
-    train().save(".")
-    path = Path("lexicon.json")
-    path.write_text(json.dumps({**json.loads(path.read_text()), **damage}))
-    with pytest.raises(ModelError, match=r"[Tt]rain again"):
-        TrainedLexicon.load(".")
+    with pytest.raises(msgspec.ValidationError):
+        loaded(msgspec.json.encode({**msgspec.to_builtins(train().stored()), **damage}))
 
 
 def test_samples_come_from_tables_and_files():
@@ -158,8 +161,7 @@ def test_the_variable_replaces_the_list_and_is_not_saved(monkeypatch, written):
     monkeypatch.setenv("TOPLEX_LEXICON_SOURCES", written)
     locations = effective_locations(Options(lexicon_sources=("other",)))
     assert [place.address for place in locations] == ["my data", "redis://:hunter2@localhost"]
-    train().save(".")
-    assert "localhost" not in Path("lexicon.json").read_text() + repr(locations)
+    assert "localhost" not in saved(train()).decode() + repr(locations)
 
 
 def test_a_comma_in_a_password_leaks_nothing(monkeypatch):

@@ -1,34 +1,34 @@
 import numpy as np
 import pytest
+from rasa_toplex.runtime.mashing import is_mashed
+from rasa_toplex.training.calibrate import calibrate
 
 from rasa_toplex import load
 from rasa_toplex.data.corpus import Example
 from rasa_toplex.data.tokens import tokenize
-from rasa_toplex.features.subwords import Pieces
-from rasa_toplex.runtime.mashing import is_mashed
-from rasa_toplex.training.calibrate import calibrate
+from rasa_toplex.features.subwords import Subwords
 from tests import toy
 
 
-def in_pieces(text, each):
+def in_subwords(text, each):
     count = len(tokenize(text))
-    return Pieces([], [(i * each, (i + 1) * each) for i in range(count)], [])
+    return Subwords([], [(i * each, (i + 1) * each) for i in range(count)], [])
 
 
 @pytest.mark.parametrize("text", ["asdf qwer", "Sdfkjl", "jjjjj", "hjkl uiop", "фыва олдж"])
 def test_mashed_keys(text):
-    assert is_mashed(text, in_pieces(text, 2))
+    assert is_mashed(text, in_subwords(text, 2))
 
 
 @pytest.mark.parametrize(
     "text", ["pieter", "okkk", "ty", "hiiiiiii", "Sasa", "ASDF", "asdf12", "as@df.gh", "salah"]
 )
 def test_names_codes_and_short_words_are_not_mashed(text):
-    assert not is_mashed(text, in_pieces(text, 2))
+    assert not is_mashed(text, in_subwords(text, 2))
 
 
 def test_a_word_that_the_encoder_knows_is_not_mashed():
-    assert not is_mashed("were", in_pieces("were", 1))
+    assert not is_mashed("were", in_subwords("were", 1))
 
 
 def test_an_assistant_may_give_mashed_keys_an_intent(train_tiny):

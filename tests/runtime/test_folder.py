@@ -30,7 +30,7 @@ def test_a_loaded_model_needs_its_folder_no_more(copy):
 
 
 def test_a_newer_format_asks_for_an_upgrade(copy):
-    edit_card(copy, format_version=FORMAT_VERSION + 1, scheme="of another shape")
+    edit_card(copy, format_version=FORMAT_VERSION + 1, label_space="of another shape")
     with pytest.raises(ModelError, match="Upgrade rasa-toplex"):
         load(copy)
 

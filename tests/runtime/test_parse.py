@@ -69,7 +69,7 @@ def test_a_match_that_the_judge_refuses_makes_no_entity_of_its_own(model, monkey
     def refusing(inputs):
         marked.append(inputs["matches"].any())
         scores = run(inputs)
-        return {**scores, "holds": scores["holds"] * 0 - 5}
+        return {**scores, "match_logits": scores["match_logits"] * 0 - 5}
 
     monkeypatch.setattr(model.session, "run", refusing)
     parse = model.parse("call Ana", lexicon={"contact": ["Ana"]})

@@ -4,9 +4,9 @@ import logging
 import os
 
 import pytest
+from rasa_toplex.training.stages import Stages
 
 from rasa_toplex.training import checkpoint
-from rasa_toplex.training.stages import Stages
 
 
 @pytest.fixture

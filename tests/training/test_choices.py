@@ -3,6 +3,7 @@
 import random
 
 import pytest
+from rasa_toplex.training.mark_rows import MarkTeacher, TrainingMatcher
 
 from rasa_toplex.data.corpus import Corpus, Example
 from rasa_toplex.data.formats.brackets import write_brackets
@@ -12,7 +13,6 @@ from rasa_toplex.options import Options
 from rasa_toplex.training import encoders
 from rasa_toplex.training.augment import Augmenter
 from rasa_toplex.training.edits import joined, leaf_slots, with_ending, with_values
-from rasa_toplex.training.mark_rows import MarkTeacher, TrainingMatcher
 from rasa_toplex.training.rows import Row
 from rasa_toplex.training.schedule import choose_schedule
 from tests import toy

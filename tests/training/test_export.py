@@ -17,8 +17,8 @@ from tests import toy
 def encoder_of_kind(kind, tiny_encoder, folder):
     shutil.copytree(tiny_encoder, folder)
     sizes = {"hidden_size": 32, "num_hidden_layers": 2, "num_attention_heads": 2}
-    pieces = transformers.AutoConfig.from_pretrained(folder).vocab_size
-    config = transformers.AutoConfig.for_model(kind, vocab_size=pieces, **sizes)
+    subwords = transformers.AutoConfig.from_pretrained(folder).vocab_size
+    config = transformers.AutoConfig.for_model(kind, vocab_size=subwords, **sizes)
     config.tokenizer_class = "BertTokenizerFast"
     torch.manual_seed(0)
     transformers.AutoModel.from_config(config).save_pretrained(folder)

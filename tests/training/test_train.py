@@ -209,7 +209,7 @@ def test_finetuning_learns_a_known_entity_under_another_intent(hermit_folder, tm
     corpus = toy.corpus()
     corpus.examples += [toy.example(f"[IN:greet hello [SL:contact {n} ] ]") for n in ("Ana", "Bo")]
     train(corpus, read_options("hermit"), tmp_path, start_from=hermit_folder, epoch_fraction=0.05)
-    assert "contact" in load(tmp_path).card.scheme.edges.children["intent:greet"]
+    assert "contact" in load(tmp_path).card.label_space.edges.children["intent:greet"]
 
 
 def test_the_parser_trains_when_every_slot_holds_a_request(train_tiny):

@@ -15,8 +15,8 @@ from rasa_toplex.benchmarks.cloud.account import number
 from rasa_toplex.benchmarks.cloud.api import Api, Credentials, Pace, Reply
 from rasa_toplex.benchmarks.system import BenchmarkError
 from rasa_toplex.data.corpus import Example
+from rasa_toplex.data.parse import FALLBACK_INTENT, Parse, Ranked
 from rasa_toplex.data.tree import Node
-from rasa_toplex.runtime.result import FALLBACK_INTENT, Parse, Ranked
 
 NOTE_FILE = "created.json"
 NOTE_VERSION = 1

@@ -12,8 +12,8 @@ from rasa_toplex.benchmarks.cloud.client import AZURE_DOMAINS, Client
 from rasa_toplex.benchmarks.cloud.uploads import CLU_API_VERSION, clu_project
 from rasa_toplex.benchmarks.system import BenchmarkError
 from rasa_toplex.data.corpus import Example
+from rasa_toplex.data.parse import Parse
 from rasa_toplex.data.tree import SLOT, Node
-from rasa_toplex.runtime.result import Parse
 
 MODEL = "toplex"  # the label of the trained model, and the name of its deployment
 UNFINISHED = ("notStarted", "running", "cancelling")

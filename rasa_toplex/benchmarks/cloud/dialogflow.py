@@ -20,7 +20,7 @@ from rasa_toplex.benchmarks.cloud.uploads import (
     dialogflow_zip,
 )
 from rasa_toplex.data.corpus import Example
-from rasa_toplex.runtime.result import Parse
+from rasa_toplex.data.parse import Parse
 
 logger = logging.getLogger(__name__)
 

@@ -15,8 +15,8 @@ from rasa_toplex.benchmarks.cloud.offsets import span_in_either_unit
 from rasa_toplex.benchmarks.cloud.uploads import LUIS_VERSION, luis_app
 from rasa_toplex.benchmarks.system import BenchmarkError
 from rasa_toplex.data.corpus import Example
+from rasa_toplex.data.parse import Parse
 from rasa_toplex.data.tree import SLOT, Node
-from rasa_toplex.runtime.result import Parse
 
 logger = logging.getLogger(__name__)
 

@@ -11,7 +11,7 @@ from rasa_toplex.benchmarks.cloud.account import endpoint, variable
 from rasa_toplex.benchmarks.cloud.client import NOTE_FILE, Client
 from rasa_toplex.benchmarks.system import BenchmarkError, System, code_digest
 from rasa_toplex.data.corpus import Corpus
-from rasa_toplex.runtime.result import Parse
+from rasa_toplex.data.parse import Parse
 
 logger = logging.getLogger(__name__)
 

@@ -2,7 +2,7 @@
 
 from itertools import pairwise, product
 
-from rasa_toplex.features.subwords import Pieces
+from rasa_toplex.features.subwords import Subwords
 
 _KEY_ROWS = (
     "qwertyuiop asdfghjkl zxcvbnm yxcvbnm qsdfghjklm wxcvbn йцукенгшщзх фывапролджэ ячсмитьбю"
@@ -14,9 +14,9 @@ _LEAST_PAIRS = 3
 _LEAST_SHARE = 0.85  # high, since a name must seldom reach it
 
 
-def is_mashed(text: str, pieces: Pieces) -> bool:
+def is_mashed(text: str, subwords: Subwords) -> bool:
     words = text.split()
-    if all(stop - first == 1 for first, stop in pieces.spans):  # the encoder knows every word
+    if all(stop - first == 1 for first, stop in subwords.spans):  # the encoder knows every word
         return False
     # Digits, signs and capitals past the first say that someone typed a name or a code on purpose.
     if not (text[1:].islower() and all(map(str.isalpha, words))):

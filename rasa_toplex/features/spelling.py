@@ -1,0 +1,161 @@
+"""Repairing typos before the encoder reads a message. Offsets and values stay as typed."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
+from itertools import groupby
+
+from rapidfuzz import process
+from rapidfuzz.distance import OSA
+
+from rasa_toplex.data.corpus import Example
+from rasa_toplex.data.tokens import Token, tokenize
+from rasa_toplex.data.tree import leaf_slots
+from rasa_toplex.features.subwords import Subwords, Vocabulary
+
+_MIN_LETTERS, _MAX_LETTERS = 3, 30
+_LETTERS_FOR_TWO_EDITS = 8
+_COMMON_RANK = 15_000
+# Where the encoder splits more of the assistant's words than this, as in a language with rich
+# inflection, a word that it splits is no sign of a typo.
+_MAX_SPLIT_SHARE = 0.2
+_SENTENCE_ENDS = frozenset(".!?¿¡")
+_PROSE_SIGNS = _SENTENCE_ENDS | frozenset(",;:'’\"()")
+
+
+@dataclass(frozen=True)
+class Wordlist:
+    """What typos are repaired toward. An empty one repairs nothing."""
+
+    own: dict[str, int] = field(default_factory=dict)  # the assistant's words, with their counts
+    capitalised: tuple[str, ...] = ()  # those that it capitalises within a sentence
+    common: tuple[str, ...] = ()  # the encoder's whole words, commonest first
+
+    @classmethod
+    def of(cls, examples: Iterable[Example], vocabulary: Vocabulary) -> "Wordlist":
+        texts = [plain_tokens(example) for example in examples]
+        words = [token.text for tokens in texts for token in tokens if token.text.isalpha()]
+        own = Counter(word.lower() for word in words if 1 < len(word) <= _MAX_LETTERS)
+        inner = (token.text for tokens in texts for token in tokens if token.start)
+        capitalised = sorted({word.lower() for word in inner if word.istitle()} & own.keys())
+        return cls(dict(sorted(own.items())), tuple(capitalised), _common_words(vocabulary, own))
+
+
+@dataclass(frozen=True)
+class KnownWords:
+    """The lower-case words that the assistant or the encoder knows, and that are thus no typos."""
+
+    wordlist: Wordlist
+    vocabulary: Vocabulary
+
+    def __contains__(self, word: object) -> bool:
+        forms = (f"{space}{word}" for space in ("", "▁", "Ġ"))
+        ids = map(self.vocabulary.tokenizer.token_to_id, forms)
+        return word in self.wordlist.own or any(index is not None for index in ids)
+
+
+def plain_tokens(example: Example) -> list[Token]:
+    """Those outside its entities, which may be someone's name or secret."""
+    slots = leaf_slots(example.nodes)
+    return [
+        token
+        for token in tokenize(example.text)
+        if not any(slot.start < token.end and token.start < slot.end for slot in slots)
+    ]
+
+
+def _common_words(vocabulary: Vocabulary, own: Collection[str]) -> tuple[str, ...]:
+    def whole(words: list[str]) -> list[str]:
+        encodings = (vocabulary.tokenizer.encode(word, add_special_tokens=False) for word in words)
+        return [word for word, it in zip(words, encodings, strict=True) if len(it.ids) == 1]
+
+    if len(whole(list(own))) < (1 - _MAX_SPLIT_SHARE) * len(own):
+        return ()
+    texts = map(vocabulary.tokenizer.id_to_token, range(min(_COMMON_RANK, len(vocabulary))))
+    words = dict.fromkeys(text.lstrip("▁Ġ") for text in texts if text)
+    return tuple(whole([w for w in words if len(w) > _MIN_LETTERS and w.isalpha() and w.islower()]))
+
+
+class Speller:
+    """Changes only a word that neither the assistant nor the encoder knows."""
+
+    def __init__(self, wordlist: Wordlist) -> None:
+        self.wordlist = wordlist
+        self._capitalised = frozenset(wordlist.capitalised)
+        own = sorted(wordlist.own, key=wordlist.own.__getitem__, reverse=True)
+        lists = _by_length(own), _by_length(wordlist.common)
+        self._nearest = lru_cache(maxsize=4096)(lambda word: _nearest(word, *lists))
+
+    def repair(self, tokens: list[Token], subwords: Subwords, kept: Collection[int]) -> list[Token]:
+        """`kept` are the positions to leave as they are."""
+        read = list(tokens)
+        for index, (first, stop) in enumerate(subwords.spans):
+            if stop - first > 1 and index not in kept and (word := self._meant(tokens, index)):
+                read[index] = tokens[index]._replace(text=word)
+        return read
+
+    def _meant(self, tokens: Sequence[Token], index: int) -> str | None:
+        typed = tokens[index].text
+        word = typed.lower()
+        if not (_MIN_LETTERS <= len(word) <= _MAX_LETTERS and word.isalpha()):
+            return None
+        if word in self.wordlist.own or _in_a_code(tokens, index):
+            return None
+        meant = self._nearest(word)
+        if meant is None or typed == word:
+            return meant
+        # Capitals make a name or a code, unless the sentence or the assistant's own use calls for them.
+        if typed.isupper():
+            shouted = len(tokens) > 1 and not any(t.text.islower() for t in tokens)
+            return meant.upper() if shouted and meant in self.wordlist.own else None
+        opens = index == 0 or tokens[index - 1].text in _SENTENCE_ENDS
+        fits = meant in (self.wordlist.own if opens else self._capitalised)
+        return meant.title() if typed.istitle() and fits else None
+
+
+def _in_a_code(tokens: Sequence[Token], index: int) -> bool:
+    """Whether it is part of something like an address or an id, written without spaces."""
+
+    def touching(left: int) -> bool:
+        return 0 <= left < len(tokens) - 1 and tokens[left].end == tokens[left + 1].start
+
+    for gap, other, far_gap in ((index - 1, index - 1, index - 2), (index, index + 1, index + 1)):
+        if touching(gap):
+            sign = tokens[other].text
+            if sign not in _PROSE_SIGNS or (sign in ".:" and touching(far_gap)):
+                return True
+    return False
+
+
+def _by_length(words: Iterable[str]) -> dict[int, list[str]]:
+    found = defaultdict(list)
+    for word in words:
+        found[len(word)].append(word)
+    return dict(found)
+
+
+def _nearest(word: str, own: dict[int, list[str]], common: dict[int, list[str]]) -> str | None:
+    """Each list has its commonest words first."""
+    far = 2 if len(word) >= _LETTERS_FOR_TWO_EDITS else 1
+    for words, edits in ((own, 1), (common, 1), (own, 2))[: far + 1]:
+        found = [
+            (_unlikeliness(word, candidate), place / len(choices), candidate)
+            for length in range(max(len(word) - edits, _MIN_LETTERS), len(word) + edits + 1)
+            if (choices := words.get(length))
+            for candidate, _, place in process.extract(
+                word, choices, scorer=OSA.distance, score_cutoff=edits, limit=None
+            )
+        ]
+        # Three letters are one edit from too many words, unless the slip is a likely one.
+        if found and (len(word) > _MIN_LETTERS or min(found)[0] < 2):
+            return min(found)[2]
+    return None
+
+
+def _unlikeliness(typed: str, meant: str) -> int:
+    """People swap or double letters more often than they drop one, or hit a wrong key."""
+    runs = ([letter for letter, _ in groupby(word)] for word in (typed, meant))
+    if sorted(typed) == sorted(meant) or next(runs) == next(runs):
+        return 0
+    return 1 if len(meant) > len(typed) else 2

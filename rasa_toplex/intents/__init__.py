@@ -1,0 +1,1 @@
+"""From a sentence vector to ranked intents, in numpy."""

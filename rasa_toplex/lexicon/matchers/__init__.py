@@ -1,0 +1,1 @@
+"""The ways in which words can match the lexicon."""

@@ -1,0 +1,68 @@
+"""What every matcher does, and what it is given."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Container, Iterable, Sequence
+from typing import NamedTuple
+
+import msgspec
+
+from rasa_toplex.data.tokens import Token
+from rasa_toplex.data.tree import Candidate
+from rasa_toplex.lexicon.entries import Match
+from rasa_toplex.lexicon.layers import Layers
+
+MAX_MATCHES = 1000
+
+
+class Resolution(NamedTuple):
+    """What the lexicon says of a slot's text."""
+
+    value: str | None = None  # None reports the text as typed
+    listed: bool = False
+    corrected: bool = False  # `value` and `listed` come from a near match
+    candidates: tuple[Candidate, ...] = ()  # near entries, where none is sure
+
+
+class Query(NamedTuple):
+    """A message, with its key and the place of each token in that key."""
+
+    text: str
+    tokens: Sequence[Token]
+    key: str
+    starts: list[int]
+    ends: list[int]
+    annotated: bool  # whether annotated values are wanted as matches
+
+
+class Pattern(msgspec.Struct, frozen=True):
+    name: str
+    regex: str
+    entities: tuple[str, ...]  # the types that it serves
+
+
+class MatcherSettings(msgspec.Struct, frozen=True):
+    """What training settled for the matchers. The defaults turn each addition off."""
+
+    exact_entities: tuple[str, ...] = ()
+    patterns: tuple[Pattern, ...] = ()
+    pattern_entities: tuple[str, ...] = ()  # types whose annotated values all fit their patterns
+    strict_accents: bool = False  # accents may be left out, but other accents spell another word
+
+
+class Matcher(ABC):
+    """Made once for a model and shared by its threads. The entries come with each call."""
+
+    def __init__(self, settings: MatcherSettings, words: Container[str]) -> None:
+        self.settings = settings
+        self.words = words  # ordinary words, in lower case
+
+    @abstractmethod
+    def find(self, query: Query, layers: Layers, found: Sequence[Match]) -> Iterable[Match]:
+        """Matches to add to those that earlier matchers `found`."""
+
+    def resolve(self, entity: str, text: str, layers: Layers) -> Resolution | None:
+        """None leaves a slot's text to the next matcher."""
+        return None
+
+    def admits(self, entity: str, text: str) -> bool:
+        return True

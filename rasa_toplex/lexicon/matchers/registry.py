@@ -1,0 +1,8 @@
+"""Every matcher by name, in the order in which they are asked. A new model uses them all."""
+
+from rasa_toplex.lexicon.matchers.base import Matcher
+from rasa_toplex.lexicon.matchers.exact import ExactMatcher
+
+MATCHERS: dict[str, type[Matcher]] = {
+    "exact": ExactMatcher,
+}

@@ -1,0 +1,172 @@
+"""Reading a message as an answer: to the assistant's question, or as a bare listed value."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from rasa_toplex.artifact.contents import Artifact
+from rasa_toplex.data.tree import SLOT, TokenNode
+from rasa_toplex.features.answers import AnswerShape, alphabet
+from rasa_toplex.features.inputs import Message
+from rasa_toplex.features.span_labels import Link
+from rasa_toplex.intents.embeddings import unit
+from rasa_toplex.intents.ranking import IntentRanker
+from rasa_toplex.runtime.context import ANY, Context, Expected
+from rasa_toplex.runtime.reader import Reading
+
+_ASKED_BONUS = 3.0  # on the score of a span of the asked type
+_OTHER_REQUEST = 0.7  # the probability from which a message is no answer
+_ASIDE = 0.6  # the similarity to "why", "wait" and the like, from which words are no value
+_BARE_CONFIDENCE = 0.9
+_SURE = 0.9
+_FUNCTION_WORDS = 300  # the commonest words, which carry a value and are not part of one
+_QUESTION_MARKS = frozenset("?？؟¿")
+
+
+class Answers:
+    def __init__(self, artifact: Artifact) -> None:
+        label_space = artifact.manifest.label_space
+        self._shapes: Mapping[str, AnswerShape] = artifact.manifest.answers
+        self._labels = label_space.spans
+        self._holders = label_space.edges.children
+        self._asides = artifact.asides
+        self._carriers = {*artifact.wordlist.own, *artifact.wordlist.common[:_FUNCTION_WORDS]}
+        self._no_bias = np.zeros(len(self._labels), np.float32)
+
+    def asked(
+        self, reading: Reading, context: Context, probabilities: np.ndarray, ranker: IntentRanker
+    ) -> list[Expected]:
+        """What a frame may be the answer to: nothing, if it is plainly a request of another kind."""
+        message = reading.message
+        asked = [each for each in context.expected if each.entity in self._shapes]
+        if not asked and message.matches and self._shapes:
+            words = _without_signs(message)
+            listed = (
+                m for m in message.matches if (m.first, m.stop) == words and m.kind == "exact"
+            )
+            asked = [Expected(m.entity) for m in listed if m.entity in self._shapes]
+            asked = asked if len(asked) == 1 else []
+        if asked:
+            label, confidence = ranker.best(probabilities)
+            held = self._holders.get(f"intent:{ranker.labels[label]}", {})
+            if confidence >= _OTHER_REQUEST and not any(each.entity in held for each in asked):
+                return []
+        return asked
+
+    def bias(self, asked: Sequence[Expected]) -> np.ndarray:
+        if not asked:
+            return self._no_bias
+        outermost = (chain[0] for chain in self._labels.chains)
+        wanted = [link.kind == SLOT and any(_fits(link, it) for it in asked) for link in outermost]
+        return _ASKED_BONUS * np.array(wanted, np.float32)
+
+    def answered(
+        self,
+        frame: TokenNode,
+        reading: Reading,
+        context: Context,
+        asked: Sequence[Expected],
+        probabilities: np.ndarray,
+        labels: Sequence[str],
+    ) -> tuple[TokenNode, np.ndarray]:
+        """A message's only frame and its intent, once a bare value is taken for what was asked."""
+        message, slots = reading.message, frame.children
+        first, stop = _without_signs(message)
+        if taken := self._bare_value(reading, context, asked, slots):
+            slots = (TokenNode(SLOT, taken, first, stop, confidence=_BARE_CONFIDENCE),)
+        answers = [slot for slot in slots if any(slot.label == each.entity for each in asked)]
+        if len(answers) != 1:
+            return frame._replace(children=slots), probabilities
+        (answer,) = answers
+        intent = labels.index(self._shapes[answer.label].intent)
+        bare = answer.first <= first and stop <= answer.stop
+        if bare or probabilities.argmax() == intent:
+            # Such a message is far from every example only because its value is new.
+            moved = answer.confidence * (1 if bare else 0)
+            probabilities = probabilities * (1 - moved)
+            probabilities[intent] += (1 - probabilities.sum()) * answer.confidence
+        if bare or answer.role_confidence < _SURE:
+            slots = tuple(_as_asked(slot, asked) if slot is answer else slot for slot in slots)
+        return frame._replace(first=0, stop=len(message.tokens), children=slots), probabilities
+
+    def _bare_value(
+        self,
+        reading: Reading,
+        context: Context,
+        asked: Sequence[Expected],
+        slots: Sequence[TokenNode],
+    ) -> str | None:
+        """The asked type, if the whole message is one value of it and was not found as such."""
+        message = reading.message
+        first, stop = _without_signs(message)
+        text, types = message.span_text(first, stop), [each.entity for each in asked]
+        own = [slot for slot in slots if slot.label in types]
+        if any(slot.first <= first and stop <= slot.stop for slot in own):
+            return None
+        listers = [m.entity for m in message.matches if (m.first, m.stop) == (first, stop)]
+        if not self._is_aside(reading) and (listed := [it for it in types if it in listers]):
+            return listed[0]
+        words = text.split()
+        fitting = [
+            entity
+            for entity in types
+            if len(words) <= self._shapes[entity].max_words + 1
+            and alphabet(text) in self._shapes[entity].alphabets
+            and context.lexicon.admits(entity, text)
+        ]
+        if not fitting or "," in text or _QUESTION_MARKS.intersection(message.text):
+            return None
+        if len(words) > 1:
+            found = {index for slot in slots for index in range(slot.first, slot.stop)}
+            loose = (message.tokens[i] for i in range(first, stop) if i not in found)
+            if listers or any(self._is_carrier(token.text, token.start) for token in loose):
+                return None
+            if own and (alphabet(text) != "letters" or self._are_apart(message, slots)):
+                return None
+        if self._is_aside(reading):
+            return None
+        return next((slot.label for slot in own if slot.label in fitting), fitting[0])
+
+    def _are_apart(self, message: Message, slots: Sequence[TokenNode]) -> bool:
+        """Whether the network surely found several values, as in "ham olives" or "Ana Berg"."""
+        listed = {(match.entity, match.first, match.stop) for match in message.matches}
+        several_types = len({slot.label for slot in slots}) > 1
+        sure = [
+            (several_types and slot.confidence >= _SURE)
+            or (slot.label, slot.first, slot.stop) in listed
+            for slot in slots
+        ]
+        return len(slots) > 1 and all(sure)
+
+    def _is_carrier(self, word: str, start: int) -> bool:
+        """A capital within the message makes a common word a name: "Miles Long"."""
+        return word.lower() in self._carriers and (word.islower() or not start)
+
+    def _is_aside(self, reading: Reading) -> bool:
+        vector = unit(reading.scores["shares"].sum(axis=0))
+        return self._asides is not None and float((self._asides @ vector).max()) >= _ASIDE
+
+
+def _without_signs(message: Message) -> tuple[int, int]:
+    """The tokens, less the punctuation that ends a sentence."""
+    stop = len(message.tokens)
+    while stop > 1 and message.tokens[stop - 1].text in ".!?,。！？…":
+        stop -= 1
+    return 0, stop
+
+
+def _fits(slot: TokenNode | Link, asked: Expected) -> bool:
+    return (
+        slot.label == asked.entity
+        and asked.role in (ANY, slot.role)
+        and asked.group in (ANY, slot.group)
+    )
+
+
+def _as_asked(slot: TokenNode, asked: Sequence[Expected]) -> TokenNode:
+    if any(_fits(slot, each) for each in asked):
+        return slot
+    _, role, group = next(each for each in asked if each.entity == slot.label)
+    return slot._replace(
+        role=slot.role if role == ANY else role, group=slot.group if group == ANY else group
+    )

@@ -1,0 +1,64 @@
+"""From a tree over tokens to one over the text as typed, with its values."""
+
+import math
+
+from rasa_toplex.data.parse import MatchDecision, Repair
+from rasa_toplex.data.tokens import trimmed_span
+from rasa_toplex.data.tree import INTENT, SLOT, Node, TokenNode, entities_of
+from rasa_toplex.features.inputs import Message
+from rasa_toplex.features.label_space import Tree
+from rasa_toplex.intents.ranking import IntentRanker
+from rasa_toplex.lexicon.view import LexiconView
+from rasa_toplex.runtime.reader import Reading
+
+
+def place(
+    tree: Tree, message: Message, lexicon: LexiconView, ranker: IntentRanker
+) -> tuple[Node, ...]:
+    text, tokens = message.text, message.tokens
+
+    def placed(node: TokenNode, in_slot: bool) -> Node:
+        start, end = tokens[node.first].start, tokens[node.stop - 1].end
+        children = tuple(placed(child, in_slot or node.kind == SLOT) for child in node.children)
+        if node.kind == SLOT:
+            return Node(
+                *(SLOT, node.label, start, end, children, node.role, node.group),
+                confidence=node.confidence,
+                role_confidence=node.role_confidence,
+                group_confidence=node.group_confidence,
+                **lexicon.resolve(node.label, text[start:end])._asdict(),
+            )
+        if not in_slot and (node.first, node.stop) == (0, len(tokens)):
+            start, end = trimmed_span(text)
+        label, key = ranker.split(node.label) if node.kind == INTENT else (node.label, None)
+        return Node(
+            node.kind, label, start, end, children, response_key=key, confidence=node.confidence
+        )
+
+    return tuple(placed(node, False) for node in tree)
+
+
+def slot_places(tree: Tree) -> set[tuple[str, int, int]]:
+    return {(slot.label, slot.first, slot.stop) for slot in entities_of(tree, nested=True)}
+
+
+def decisions(reading: Reading, tree: Tree) -> tuple[MatchDecision, ...]:
+    tokens, matches = reading.message.tokens, reading.message.matches
+    if not matches:
+        return ()
+    slots = slot_places(tree)
+    return tuple(
+        MatchDecision(
+            *(match.entity, tokens[match.first].start, tokens[match.stop - 1].end),
+            (1 + math.tanh(logit / 2)) / 2,
+            (match.entity, match.first, match.stop) in slots,
+            *(match.kind, match.score, match.entry.text if match.entry else None),
+        )
+        for match, logit in zip(matches, reading.scores["match_logits"], strict=True)
+        if match.origin != "annotated"
+    )
+
+
+def repairs(message: Message) -> tuple[Repair, ...]:
+    pairs = zip(message.tokens, message.read, strict=True)
+    return tuple(Repair(read.start, read.end, read.text) for typed, read in pairs if typed != read)

@@ -1,0 +1,70 @@
+"""Holding the decoded slots to the assistant's patterns, and dropping the values that were rejected."""
+
+from collections.abc import Callable, Collection, Sequence
+
+from rasa_toplex.data.tree import INTENT, SLOT, TokenNode, leaf_slots
+from rasa_toplex.features.inputs import Message
+from rasa_toplex.features.label_space import Tree
+from rasa_toplex.intents.negation import rejection_before
+from rasa_toplex.lexicon.entries import Match
+from rasa_toplex.lexicon.view import LexiconView
+
+
+def within_patterns(nodes: Tree, message: Message, lexicon: LexiconView) -> Tree:
+    """A pattern knows better than the network where its value starts and ends."""
+    patterns = [match for match in message.matches if match.kind == "pattern"]
+
+    def held(slot: TokenNode) -> list[TokenNode]:
+        touched = [it for it in patterns if it.first < slot.stop and slot.first < it.stop]
+        own = [it for it in touched if it.entity == slot.label]
+        if any(_is_strict_part(slot, it) for it in touched if it not in own):
+            return []
+        text = message.span_text(slot.first, slot.stop)
+        if lexicon.admits(slot.label, text) or lexicon.resolve(slot.label, text).listed:
+            own = [it for it in own if _is_strict_part(slot, it)]
+            if not own:
+                return [slot]
+        return [slot._replace(first=it.first, stop=it.stop) for it in own]
+
+    return _with_slots(nodes, held)
+
+
+def without_rejected(nodes: Tree, message: Message, rejectable: Collection[str]) -> Tree:
+    """As the second id in "it's AB-2, not AB-1". A role says what such a value is, so it stays."""
+    slots = leaf_slots(nodes)
+
+    def kept(slot: TokenNode) -> list[TokenNode]:
+        if slot.label not in rejectable or slot.role is not None:
+            return [slot]
+        if (found := rejection_before(message.text, message.tokens[slot.first].start)) is None:
+            return [slot]
+        start, surely_not = found
+        opens_clause = not message.text[:start].rstrip()[-1:].isalnum()
+        replaced = any(other.label == slot.label and other != slot for other in slots)
+        rejected = (replaced or opens_clause) if surely_not else (replaced and start > 0)
+        return [] if rejected else [slot]
+
+    return _with_slots(nodes, kept) if slots else nodes
+
+
+def _with_slots(nodes: Tree, change: Callable[[TokenNode], Sequence[TokenNode]]) -> Tree:
+    """With each leaf slot changed to none, one or several, as far as there is room for them."""
+
+    def changed(node: TokenNode) -> TokenNode:
+        if not node.children:
+            return node
+        children: list[TokenNode] = []
+        for child in node.children:
+            is_leaf = node.kind == INTENT and not child.children
+            for new in change(child) if is_leaf else [changed(child)]:
+                free = children[-1].stop if children else node.first
+                if free <= new.first and new.stop <= node.stop:
+                    children.append(new)
+        return node._replace(children=tuple(children))
+
+    return tuple(map(changed, nodes))
+
+
+def _is_strict_part(slot: TokenNode, match: Match) -> bool:
+    inside = match.first <= slot.first and slot.stop <= match.stop
+    return inside and slot.kind == SLOT and (slot.first, slot.stop) != (match.first, match.stop)
