@@ -7,18 +7,30 @@ validation:
   anchors: warn
   omitted_files: warn
 nav:
-- index.md
-- quick-start.md
-- rasa.md
-- moving-from-diet.md
-- training-data.md
-- lexicons.md
-- evaluation.md
-- serving.md
-- options.md
-- reference.md
-- limits.md
-- results.md
-- running-benchmarks.md
-- cloud-services.md
-- architecture.md
+- Start:
+  - index.md
+  - quick-start.md
+  - rasa.md
+  - moving-from-diet.md
+  - rasa-pro.md
+- Data:
+  - training-data.md
+  - lexicons.md
+  - lexicon-files.md
+  - matching.md
+  - live-examples.md
+- Improve:
+  - improving.md
+  - evaluation.md
+- Run:
+  - serving.md
+  - deployment.md
+- Reference:
+  - options.md
+  - reference.md
+  - limits.md
+  - architecture.md
+- Measure:
+  - results.md
+  - running-benchmarks.md
+  - cloud-services.md

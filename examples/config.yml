@@ -8,8 +8,10 @@ pipeline:
   multi_intent: true
   lexicon_sources: [data/nlu/lookups.yml, "sqlite:///lexicon.db"]
   lexicon_slots: {contact: own_contacts}
+  example_sources: ["sqlite:///lexicon.db"]
 - name: FallbackClassifier
   threshold: 0.5
+  ambiguity_threshold: 0
 
 policies:
 - name: RulePolicy

@@ -14,6 +14,7 @@ intents:
 - book_trip
 - get_directions
 - get_traffic
+- faq
 - inform
 
 entities:

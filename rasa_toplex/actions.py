@@ -4,7 +4,16 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
-__all__ = ["Request", "Slot", "read_requests", "resolve"]
+__all__ = ["Candidate", "Request", "Slot", "read_requests", "resolve"]
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """A listed entry that the user may have meant."""
+
+    text: str
+    value: Any
+    score: float
 
 
 @dataclass(frozen=True)
@@ -15,6 +24,8 @@ class Slot:
     group: str | None = None
     listed: bool = False
     inner: "Request | None" = None  # the request that fills it, as in "to [Dad's house]"
+    corrected: bool = False  # the value comes from a near match
+    candidates: tuple[Candidate, ...] = ()  # near entries, best first, where none is sure
 
 
 @dataclass(frozen=True)
@@ -25,6 +36,7 @@ class Request:
     text: str
     confidence: float
     slots: tuple[Slot, ...]
+    response_key: str | None = None  # `faq/x`, where the intent is the retrieval intent `faq`
 
     def values(self, entity: str, role: str | None = None) -> list[Any]:
         """The values of one entity type in text order, of any role unless one is given."""
@@ -39,7 +51,7 @@ def read_requests(message: Mapping[str, Any]) -> list[Request]:
     """The outermost requests in `tracker.latest_message`, in text order.
 
     A message that fell back has none, though it keeps its tree. One without a tree, such as a
-    `/intent{...}` payload, gives one request made of its intent and entities.
+    `/intent{...}` payload or a very long message, gives one request of its intent and entities.
     """
     intent = message.get("intent") or {}
     if intent.get("name") == "nlu_fallback":
@@ -47,7 +59,8 @@ def read_requests(message: Mapping[str, Any]) -> list[Request]:
     if not message.get("tree"):
         slots = tuple(map(_slot, message.get("entities") or ()))
         name, confidence = intent.get("name"), intent.get("confidence", 1.0)
-        return [Request(name, message.get("text") or "", confidence, slots)] if name else []
+        text, key = message.get("text") or "", _selected_response(message, name)
+        return [Request(name, text, confidence, slots, key)] if name else []
     # `act_separator` shortens the labels under an act; `frames` has the names in full.
     full_names = {frame["start"]: frame["intent"] for frame in message.get("frames") or ()}
     requests = []
@@ -56,6 +69,9 @@ def read_requests(message: Mapping[str, Any]) -> list[Request]:
             requests += [_request(each, full_names.get(each["start"])) for each in node["children"]]
         else:
             requests.append(_request(node))
+    # A ResponseSelector in the pipeline wins, but it makes one choice for the whole message.
+    if len(requests) == 1 and (key := _selected_response(message, requests[0].intent)):
+        return [replace(requests[0], response_key=key)]
     return requests
 
 
@@ -73,7 +89,15 @@ def resolve(request: Request, handle: Callable[[Request], Any]) -> Any:
 
 def _request(node: Mapping[str, Any], name: str | None = None) -> Request:
     slots = tuple(map(_slot, node["children"]))
-    return Request(name or node["label"], node["text"], node["confidence"], slots)
+    key = node.get("response_key")
+    return Request(name or node["label"], node["text"], node["confidence"], slots, key)
+
+
+def _selected_response(message: Mapping[str, Any], intent: str | None) -> str | None:
+    selectors = message.get("response_selector") or {}
+    selected = selectors.get(intent) or selectors.get("default") or {}
+    key = selected.get("response", {}).get("intent_response_key")
+    return key if key and key.startswith(f"{intent}/") else None
 
 
 def _slot(node: Mapping[str, Any]) -> Slot:
@@ -84,4 +108,6 @@ def _slot(node: Mapping[str, Any]) -> Slot:
         node.get("group"),
         node.get("listed", False),
         _request(node["children"][0]) if node.get("children") else None,
+        node.get("corrected", False),
+        tuple(Candidate(c["text"], c["value"], c["score"]) for c in node.get("candidates") or ()),
     )

@@ -23,6 +23,10 @@ class HandleRequests(Action):
         events = []
         contacts = tracker.get_slot("own_contacts") or []
         for request in read_requests(tracker.latest_message):
+            if request.response_key:
+                if request.response_key != _already_answered(tracker):
+                    dispatcher.utter_message(response=f"utter_{request.response_key}")
+                continue
             if request.intent == "book_trip":
                 events += _start_trip(request)
                 continue
@@ -34,6 +38,13 @@ class HandleRequests(Action):
         return events
 
 
+def _already_answered(tracker: Tracker) -> str | None:
+    """The one question of a message that `utter_faq` has answered, if it ran."""
+    if tracker.latest_action_name != "utter_faq":
+        return None
+    return tracker.latest_message["response_selector"]["default"]["response"]["intent_response_key"]
+
+
 def _start_trip(request: Request) -> list[EventType]:
     cities = {slot.role or "to": slot.value for slot in request.slots if slot.entity == "city"}
     filled = [SlotSet(f"{role}_city", city) for role, city in cities.items()]
@@ -41,7 +52,7 @@ def _start_trip(request: Request) -> list[EventType]:
 
 
 class ValidateTripForm(FormValidationAction):
-    """Turns down a city that no table or source lists at this moment."""
+    """Turns down a city that no table or source lists at this moment, and offers those near it."""
 
     def name(self) -> str:
         return "validate_trip_form"
@@ -59,10 +70,12 @@ class ValidateTripForm(FormValidationAction):
 
 def _served(city: str, dispatcher: CollectingDispatcher, tracker: Tracker) -> str | None:
     # Entities in a `/intent{...}` payload have no `listed`.
-    entities = tracker.latest_message["entities"]
-    if any(entity["value"] == city and entity.get("listed") is False for entity in entities):
-        dispatcher.utter_message(f"Sorry, we don't serve {city}.")
-        return None
+    for entity in tracker.latest_message["entities"]:
+        if entity["value"] == city and entity.get("listed") is False:
+            near = " or ".join(candidate["text"] for candidate in entity.get("candidates", ()))
+            hint = f" Did you mean {near}?" if near else ""
+            dispatcher.utter_message(f"Sorry, we don't serve {city}.{hint}")
+            return None
     return city
 
 

@@ -1,7 +1,7 @@
 version: "3.1"
 
 rules:
-# Rasa sees the first intent of a message only, so one action reads all of its requests.
+# Rasa sees one intent for a message, so one action reads all of its requests.
 - rule: act on every request
   steps:
   - or:
@@ -18,6 +18,12 @@ rules:
     - intent: book_trip
     - intent: get_directions
     - intent: get_traffic
+  - action: action_handle_requests
+
+- rule: answer a question, and then act on whatever came with it
+  steps:
+  - intent: faq
+  - action: utter_faq
   - action: action_handle_requests
 
 - rule: book the trip once both cities are known

@@ -31,9 +31,9 @@ def test_the_domain_lists_exactly_the_labels_of_the_data(examples):
     assert entities == {slot.label for example in examples for slot in entities_of(example.nodes)}
 
 
-def test_every_request_outside_the_form_has_a_skill(examples):
+def test_every_request_outside_the_form_and_the_faq_has_a_skill(examples):
     unanswered = {e.intent for e in examples if any("can't help" in text for text in replies(e))}
-    assert unanswered == {"book_trip", "inform"}
+    assert unanswered == {"book_trip", "inform", "faq"}
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from rasa_toplex import actions
-from rasa_toplex.actions import read_requests, resolve
+from rasa_toplex.actions import Candidate, read_requests, resolve
 from rasa_toplex.data.formats.brackets import read_brackets
 from rasa_toplex.data.parse import Parse, Ranked
 from rasa_toplex.options import read_options
@@ -49,3 +49,26 @@ def test_a_fallback_has_no_requests_though_it_has_a_tree():
 
 def test_it_runs_on_the_standard_library_alone():
     assert subprocess.run([sys.executable, "-I", "-S", actions.__file__]).returncode == 0
+
+
+def test_near_matches_reach_the_slot():
+    parsed = message("[IN:buy [SL:item ketle ] and [SL:item lamp ] ]")
+    corrected, unsure = parsed["tree"][0]["children"]
+    corrected.update(corrected=True)
+    unsure.update(candidates=[{"text": "Desk Lamp", "value": "L-1", "score": 0.8}])
+    (request,) = read_requests(parsed)
+    assert [slot.corrected for slot in request.slots] == [True, False]
+    assert [slot.candidates for slot in request.slots] == [(), (Candidate("Desk Lamp", "L-1", 0.8),)]
+
+
+def test_each_frame_has_its_own_response_key_and_a_selector_decides_a_lone_one():
+    def keys(tree, selected):
+        parsed = message(tree)
+        for node, key in zip(parsed["tree"], ["faq/hours", "faq/pets"], strict=False):
+            node["response_key"] = key
+        parsed["response_selector"] = {"default": {"response": {"intent_response_key": selected}}}
+        return [request.response_key for request in read_requests(parsed)]
+
+    assert keys("[IN:faq open? ] [IN:faq dogs? ]", "faq/bags") == ["faq/hours", "faq/pets"]
+    assert keys("[IN:faq open? ]", "faq/bags") == ["faq/bags"]
+    assert keys("[IN:faq open? ]", "chat/joke") == ["faq/hours"]

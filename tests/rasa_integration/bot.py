@@ -17,7 +17,7 @@ class Bot:
         self.folder, self.encoder = folder, encoder
         unwanted = shutil.ignore_patterns("models", ".rasa", "lexicon.db*", "results")
         shutil.copytree(EXAMPLE, folder, ignore=unwanted, dirs_exist_ok=True)
-        for name in ("nested.yml", "several_frames.yml"):
+        for name in ("faq.yml", "nested.yml", "several_frames.yml"):
             (folder / "data" / "nlu" / name).unlink()
         shutil.copy(Path(__file__).with_name("nlu.yml"), folder / "data" / "nlu")
 
@@ -58,13 +58,13 @@ class Bot:
             return Agent.load(model)
 
 
-def parse(agent, text, metadata=None, **slots):
+def parse(agent, text, metadata=None, form=None, **slots):
     """Parse as in a conversation whose slots hold these values."""
     from rasa.core.channels import UserMessage
-    from rasa.shared.core.events import SlotSet
+    from rasa.shared.core.events import ActiveLoop, SlotSet
     from rasa.shared.core.trackers import DialogueStateTracker
 
-    events = [SlotSet(*slot) for slot in slots.items()]
+    events = [ActiveLoop(form), *(SlotSet(*slot) for slot in slots.items())]
     tracker = DialogueStateTracker.from_events("user", events, agent.domain.slots or None)
     return asyncio.run(agent.processor.parse_message(UserMessage(text, metadata=metadata), tracker))
 

@@ -52,3 +52,17 @@ nlu:
   - text: the way to [Ana's house](destination)
     metadata:
       tree: "[IN:get_directions the way to [SL:destination [IN:get_home [SL:contact Ana ] 's house ] ] ]"
+- intent: faq/hours
+  examples: |
+    - when do you open
+    - opening hours
+- intent: faq/name
+  examples: |
+    - who are you
+    - your name
+
+responses:
+  utter_faq/hours:
+  - text: Always.
+  utter_faq/name:
+  - text: A bot.

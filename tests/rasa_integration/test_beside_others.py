@@ -7,8 +7,8 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 from urllib.parse import parse_qs
 
 import pytest
-import yaml
 
+import rasa_toplex
 from tests.rasa_integration.bot import COMPONENTS, MEMORISING_EPOCHS, Bot, parse
 
 AMOUNT = "amount-of-money"
@@ -49,29 +49,28 @@ def crowded_bot(tmp_path_factory, tiny_encoder):
     bot = Bot(tmp_path_factory.mktemp("crowded"), tiny_encoder)
     pay = ["pay $20", "pay $350 now", "pay $7", f"pay [the balance]({AMOUNT})"]
     bot.add_data(
-        {"intent": "faq/hours", "examples": "- when do you open\n- opening hours\n"},
-        {"intent": "faq/name", "examples": "- who are you\n- your name\n"},
         {"intent": "pay", "examples": [{"text": text} for text in pay]},
         {"synonym": "boulder", "examples": "- stone\n"},
         {"regex": "contact", "examples": "- Ana\n"},
         {"regex": "city", "examples": "- Oslo\n"},
     )
-    responses = {"utter_faq/hours": [{"text": "Always."}], "utter_faq/name": [{"text": "A bot."}]}
-    bot.write("data/responses.yml", yaml.safe_dump({"version": "3.1", "responses": responses}))
     bot.write("genre.csv", "text,value\nrock,stone\n")
     return bot
 
 
 @pytest.fixture(scope="module", params=COMPONENTS)
 def crowded(request, crowded_bot, duckling):
+    selector = {"name": "ResponseSelector", "epochs": 20, "learning_rate": 0.01, "random_seed": 1}
+    before, after = ([selector], []) if request.param == "TopParser" else ([], [selector])
     crowded_bot.configure(
         {"name": "WhitespaceTokenizer"},
         {"name": "CountVectorsFeaturizer"},
+        *before,
         {"name": "RegexEntityExtractor"},
         {"name": "DucklingEntityExtractor", "url": duckling, "dimensions": [AMOUNT]},
         crowded_bot.step(request.param, epochs=MEMORISING_EPOCHS, lexicon_sources=["genre.csv"]),
         {"name": "EntitySynonymMapper"},
-        {"name": "ResponseSelector", "epochs": 20, "learning_rate": 0.01, "random_seed": 1},
+        *after,
     )
     return request.param, crowded_bot.load(crowded_bot.train("nlu"))
 
@@ -80,11 +79,17 @@ def found(agent, text):
     return [(e["extractor"], e["value"], e.get("role")) for e in parse(agent, text)["entities"]]
 
 
-def test_response_selector_completes_a_retrieval_intent(crowded):
+def test_a_response_selector_wins_before_us_and_after_us(crowded, crowded_bot):
     _, agent = crowded
     parsed = parse(agent, "when do you open")
     assert parsed["intent"]["name"] == "faq"
-    assert parsed["response_selector"]["default"]["response"]["intent_response_key"] == "faq/hours"
+    assert parsed["response_selector"].keys() == {"all_retrieval_intents", "default"}
+    response = parsed["response_selector"]["default"]["response"]
+    assert response["intent_response_key"] == "faq/hours"
+    alone = rasa_toplex.load(crowded_bot.folder / "models", lexicon_sources=[])
+    ours = alone.parse("when do you open").to_dict()["response_selector"]["default"]["response"]
+    assert ours.keys() == response.keys() and ours["responses"] == response["responses"]
+    assert ours["confidence"] != response["confidence"]
 
 
 def test_an_earlier_extractors_entity_is_not_repeated_but_stays_in_the_tree(crowded):
@@ -129,8 +134,8 @@ def test_fallback_classifier_changes_the_intent_and_keeps_the_tree(bot, componen
 def test_one_component_can_give_the_intent_and_the_other_the_entities(bot):
     bot.configure(
         bot.step("HermitTagger", entity_recognition=False, ranking_length=2),
-        bot.step("TopParser", intent_classification=False, ranking_length=5),
+        bot.step("TopParser", intent_classification=False, epochs=MEMORISING_EPOCHS),
     )
     parsed = parse(bot.load(bot.train("nlu")), "fly to Oslo")
     assert len(parsed["intent_ranking"]) == 2
-    assert {entity["extractor"] for entity in parsed["entities"]} <= {"TopParser"}
+    assert [(e["extractor"], e["value"]) for e in parsed["entities"]] == [("TopParser", "Oslo")]

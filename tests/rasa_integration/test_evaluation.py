@@ -19,6 +19,7 @@ def report(folder, name):
 def test_rasa_test_nlu(assistant, tmp_path):
     assistant.bot.rasa("test", "nlu", "--model", assistant.model, "--out", tmp_path)
     assert report(tmp_path, "intent")["accuracy"] > 0.9
+    assert report(tmp_path, "response_selection")["accuracy"] == 1
     entities = report(tmp_path, assistant.component)
     assert entities["city.to"]["support"] == 5
     assert entities["city.to"]["f1-score"] > 0.8

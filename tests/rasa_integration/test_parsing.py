@@ -1,5 +1,6 @@
 """What `process` gives, for plain and for odd messages."""
 
+import asyncio
 import gc
 import json
 import threading
@@ -82,11 +83,44 @@ def test_bad_metadata_costs_only_its_own_entries(agent, metadata):
     assert matches(parsed) == {("contact", "Yan")}
 
 
-def test_a_bad_slot_costs_only_its_own_entries(agent, caplog):
+def test_a_bad_entry_in_a_slot_costs_only_itself_and_is_not_quoted(agent, caplog):
     metadata = {"lexicon": {"contact": ["Zed"]}}
-    parsed = parse(agent, "call Zed or Yan", metadata, own_contacts=[[["Yan"]]])
-    assert matches(parsed) == {("contact", "Zed")}
-    assert "a conversation's slots" in caplog.text
+    entries = [["Private"], None, {"txet": "Private"}, "Private " * 200, "Yan"]
+    parsed = parse(agent, "call Zed or Yan", metadata, own_contacts=entries)
+    assert matches(parsed) == {("contact", "Zed"), ("contact", "Yan")}
+    assert "a conversation's slots" in caplog.text and "Private" not in caplog.text
+
+
+def test_a_bare_answer_is_what_the_form_asked_for(agent):
+    def cities(parsed):
+        return [entity["value"] for entity in parsed["entities"] if entity["entity"] == "city"]
+
+    assert cities(parse(agent, "Kofi")) == []
+    answer = parse(agent, "Kofi", form="trip_form", requested_slot="to_city")
+    assert (answer["intent"]["name"], cities(answer)) == ("inform", ["Kofi"])
+
+
+STORED_TEXTS = {
+    "matches": "fly from Oslo to Lima " * 90,
+    "dense matches": "LA " * 500,
+    "long matches": "Reading " * 250,
+    "hanzi": "明天去上海" * 400,
+    "hanzi that fit": "明天去上海" * 100,
+    "hangul": "내일상해에갑니다 Oslo " * 142,
+    "emoji": "😀" * 2000,
+    "astral words": "𝐚𝐛𝐜 " * 500,
+    "long astral words": ("𝐚" * 35 + " Oslo ") * 48,
+}
+
+
+@pytest.mark.parametrize("text", STORED_TEXTS.values(), ids=STORED_TEXTS)
+def test_the_stored_event_fits_a_mysql_column(agent, text):
+    from rasa.core.channels import UserMessage
+
+    tracker = asyncio.run(agent.log_message(UserMessage(text, sender_id=text[:20])))
+    event = tracker.events[-1].as_dict()
+    assert event["text"] == text.strip() and len(text) <= 2000
+    assert len(json.dumps(event)) < 2**16  # as SQLTrackerStore writes it
 
 
 def test_a_misspelt_slot_is_reported_once(bot, caplog):

@@ -18,6 +18,13 @@ from scripts.servers import HOST, action_server, environment, rasa_server
 from tests.rasa_integration.bot import EXAMPLE, matches
 from tests.redis_server import RedisServer
 
+TAUGHT = """\
+nlu:
+- intent: greet
+  examples: |
+    - ahoy
+"""
+
 
 @pytest.fixture(scope="module")
 def endpoints():
@@ -30,6 +37,7 @@ def sources(tmp_path_factory):
     folder = tmp_path_factory.mktemp("sources")
     for name in ("city.txt", "genre.txt"):
         (folder / name).write_text("first\n")
+    (folder / "taught.yml").write_text(TAUGHT)
     handler = partial(SimpleHTTPRequestHandler, directory=folder)
     with HTTPServer((HOST, 0), handler) as web, RedisServer(folder) as redis:
         threading.Thread(target=web.serve_forever, daemon=True).start()
@@ -51,6 +59,7 @@ def servers(assistants, endpoints, sources, tmp_path_factory):
     file = str(sources.folder / "city.txt")
     listed = ["data/nlu/lookups.yml", file, sources.sqlite, sources.redis, sources.url]
     env = {"PYTHONPATH": str(broken), "TOPLEX_LEXICON_SOURCES": ",".join(listed)}
+    env["TOPLEX_EXAMPLE_SOURCES"] = ",".join([str(sources.folder / "taught.yml"), sources.redis])
     with ExitStack() as stack:
         running = {
             name: stack.enter_context(rasa_server(each.bot.folder, each.model, endpoints, env))
@@ -66,18 +75,28 @@ def server(servers, component):
     return servers[component]
 
 
-def expect(servers, entity, text, *, listed=True):
-    """Wait until every server has, or has lost, this entry."""
+def wait_until(servers, text, holds):
+    """Wait until every server's parse of the text passes the check."""
     deadline = time.monotonic() + 60
     for server in servers.values():
-        while ((entity, text) in matches(server.parse(f"try {text}"))) != listed:
+        while not holds(server.parse(text)):
             assert time.monotonic() < deadline, server.log()
             time.sleep(0.05)
+
+
+def expect(servers, entity, text, *, listed=True):
+    """Wait until every server has, or has lost, this entry."""
+    wait_until(servers, f"try {text}", lambda parsed: ((entity, text) in matches(parsed)) == listed)
 
 
 def test_an_action_acts_on_every_frame(servers):
     replies = servers["HermitTagger"].say("frames", "lights off and play some jazz")
     assert replies == ["Turning off the lights.", "Playing jazz."]
+
+
+def test_utter_faq_needs_no_response_selector(server):
+    assert server.say("faq", "when do you open") == ["Always."]
+    assert server.say("faq", "who are you") == ["A bot."]
 
 
 def test_a_nested_tree_reaches_clients_and_actions(servers):
@@ -152,6 +171,21 @@ def test_an_entry_deleted_from_the_bots_own_table_is_gone(servers, assistants):
         table = assistant.bot.folder / "data" / "nlu" / "lookups.yml"
         table.write_bytes(table.read_bytes().replace(b"    - Reading\n", b""))
     expect(servers, "city", "Reading", listed=False)
+
+
+def test_live_examples_mend_a_message_in_both_processes(servers, sources):
+    def expect_reply(text, intent, reply):
+        wait_until(servers, text, lambda parsed: parsed["intent"]["name"] == intent)
+        assert [server.say("taught", text) for server in servers.values()] == [[reply]] * 2
+
+    expect_reply("ahoy", "greet", "Hello!")
+    store = open_store(sources.redis)
+    store.add_examples("faq/name", ["quiz vex"])
+    expect_reply("quiz vex", "faq", "A bot.")
+    store.remove_examples("faq/name", ["quiz vex"])
+    store.add_examples("thanks", ["quiz vex"])  # in the domain, with no trained example
+    expect_reply("quiz vex", "thanks", "You're welcome.")
+    store.remove_examples("thanks", ["quiz vex"])
 
 
 def test_rasa_shell(assistant, endpoints):

@@ -50,16 +50,17 @@ def test_the_whole_example_trains_with_our_logs_and_no_false_warnings(bot):
 
 
 def test_the_cache_is_missed_only_when_something_that_training_reads_changed(
-    bot, component, trainings, monkeypatch, tmp_path_factory
+    bot, trainings, monkeypatch, tmp_path_factory
 ):
-    from rasa_toplex import components
+    from rasa_toplex.adapter import fingerprint
 
-    code = shutil.copytree(components._PACKAGE, tmp_path_factory.mktemp("code") / "package")
-    monkeypatch.setattr(components, "_PACKAGE", code)
+    code = shutil.copytree(fingerprint.PACKAGE, tmp_path_factory.mktemp("code") / "package")
+    monkeypatch.setattr(fingerprint, "PACKAGE", code)
     bot.encoder = shutil.copytree(bot.encoder, bot.folder / "encoder")
     bot.write("city.txt", "Velmora\n")
     sources = ["city.txt", f"sqlite:///{bot.folder}/lexicon.db"]
-    bot.configure(bot.step(component, lexicon_sources=sources, lexicon_tables={"cities": "city"}))
+    live = {"lexicon_sources": sources, "example_sources": ["taught.yml", sources[1]]}
+    bot.configure(bot.step("HermitTagger", **live, lexicon_tables={"cities": "city"}))
 
     def trains():
         before = len(trainings)
@@ -68,6 +69,10 @@ def test_the_cache_is_missed_only_when_something_that_training_reads_changed(
 
     assert trains()
     rasa_toplex.open_store(sources[1]).add("city", ["Quillhaven"])
+    rasa_toplex.open_store(sources[1]).add_examples("greet", ["yo"])
+    bot.write("taught.yml", "nlu:\n- intent: greet\n  examples: |\n    - ahoy\n")
+    for unread in ("benchmarks", "server", "review", "cli"):
+        (code / unread / "new.py").write_text("changed = True")
     assert not trains()
     for read in (bot.folder / "city.txt", code / "data" / "tokens.py", bot.encoder / "config.json"):
         read.write_text(read.read_text() + "\n")
@@ -109,6 +114,7 @@ def test_finetuning_refuses_a_new_label_inside_a_tree(assistants, bot):
         ({"epoch": 3}, "Did you mean 'epochs'"),
         ({"constrain_similarities": True}, "delete this line"),
         ({"lexicon_sources": ["redis://:hunter2@127.0.0.1/0"]}, "TOPLEX_LEXICON_SOURCES"),
+        ({"example_sources": ["redis://:hunter2@127.0.0.1/0"]}, "TOPLEX_EXAMPLE_SOURCES"),
     ],
 )
 def test_a_bad_option_is_refused_before_anything_trains(bot, component, options, message, caplog):
@@ -151,6 +157,13 @@ def test_a_missing_encoder_or_library_is_named(bot, monkeypatch):
         bot.train("nlu")
 
 
+def test_a_rasa_that_would_reuse_a_stale_model_is_refused(bot, monkeypatch):
+    bot.configure(bot.step("HermitTagger"))
+    monkeypatch.setattr("rasa.__version__", "3.6.9")
+    with pytest.raises(exceptions.RasaException, match=r"needs Rasa 3\.6\.10"):
+        bot.train("nlu")
+
+
 def test_training_reads_what_rasa_read(bot, trainings, caplog):
     bot.add_data(
         {"lookup": "cities", "examples": "- Velmora\n- Oslo\n"},
@@ -159,12 +172,18 @@ def test_training_reads_what_rasa_read(bot, trainings, caplog):
     bot.write("genres.txt", "polka\nska\n")
     tables = {"lookup_tables": [{"name": "genre", "elements": "genres.txt"}], "common_examples": []}
     bot.write("data/tables.json", json.dumps({"rasa_nlu_data": tables}))
+    turns = [{"user": text, "intent": "inform"} for text in ('/inform{"city": "Oslo"}', "Rome it is")]
+    stories = [{"story": turn["user"], "steps": [turn, {"action": "utter_default"}]} for turn in turns]
+    bot.write("data/stories.yml", yaml.safe_dump({"version": "3.1", "stories": stories}))
     bot.configure(bot.step("TopParser"))
     bot.train()
     corpus = trainings[0]["corpus"]
     intents = {example.text: example.intent for example in corpus.examples}
     assert intents["open today?"] == "faq"
     assert all(intents), "Rasa's stubs for actions and story turns have no text"
+    assert [text for text in intents if text.startswith("/")] == []
+    assert intents["Rome it is"] == "inform"
+    assert corpus.responses["faq/hours"] == [{"text": "Always."}]
     assert corpus.tables["genre"] == ["polka", "ska"]
     assert [corpus.tables["cities"].count(city) for city in ("Velmora", "Oslo", "Nice")] == [1] * 3
     assert corpus.synonyms["NYC"] == "New York"

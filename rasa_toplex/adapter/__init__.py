@@ -1,0 +1,1 @@
+"""Translation between Rasa's objects and ours, for the classes in `components`."""
