@@ -204,5 +204,7 @@ def _usable(entries: Any, owner: Owner, place: str) -> Any:
         return None
     tables, faults = read_own(entries, owner)
     if faults:
-        logger.warning("Ignoring %d faulty lexicon item(s) in %s. %s", len(faults), place, faults[0])
+        logger.warning(
+            "Ignoring %d faulty lexicon item(s) in %s. %s", len(faults), place, faults[0]
+        )
     return tables

@@ -8,7 +8,7 @@ import pytest
 from rasa_toplex import actions
 from rasa_toplex.actions import Candidate, read_requests, resolve
 from rasa_toplex.data.formats.brackets import read_brackets
-from rasa_toplex.data.parse import Parse, Ranked
+from rasa_toplex.data.parse import Layout, Parse, Ranked
 from rasa_toplex.options import read_options
 
 TWO_FRAMES = "[IN:lights_off [SL:room hall ] [SL:room attic ] off ] and [IN:play_music play ]"
@@ -16,8 +16,8 @@ TWO_FRAMES = "[IN:lights_off [SL:room hall ] [SL:room attic ] off ] and [IN:play
 
 def message(tree, network="hermit", **config):
     text, nodes = read_brackets(tree, None)
-    options = read_options(network, config)
-    return Parse(text, (Ranked(nodes[0].label, 0.9),), nodes, options=options).to_dict()
+    layout = Layout.of(read_options(network, config))
+    return Parse(text, (Ranked(nodes[0].label, 0.9),), nodes, layout=layout).to_dict()
 
 
 @pytest.mark.parametrize("config", [{}, {"act_separator": "_"}])
@@ -58,7 +58,10 @@ def test_near_matches_reach_the_slot():
     unsure.update(candidates=[{"text": "Desk Lamp", "value": "L-1", "score": 0.8}])
     (request,) = read_requests(parsed)
     assert [slot.corrected for slot in request.slots] == [True, False]
-    assert [slot.candidates for slot in request.slots] == [(), (Candidate("Desk Lamp", "L-1", 0.8),)]
+    assert [slot.candidates for slot in request.slots] == [
+        (),
+        (Candidate("Desk Lamp", "L-1", 0.8),),
+    ]
 
 
 def test_each_frame_has_its_own_response_key_and_a_selector_decides_a_lone_one():

@@ -93,7 +93,9 @@ def choosing(key):
 
 def choices(fields):
     selectors = fields["response_selector"].items()
-    return {name: it["response"]["intent_response_key"] for name, it in selectors if "response" in it}
+    return {
+        name: it["response"]["intent_response_key"] for name, it in selectors if "response" in it
+    }
 
 
 def test_we_fill_in_for_the_intents_that_no_earlier_selector_has():

@@ -172,8 +172,12 @@ def test_training_reads_what_rasa_read(bot, trainings, caplog):
     bot.write("genres.txt", "polka\nska\n")
     tables = {"lookup_tables": [{"name": "genre", "elements": "genres.txt"}], "common_examples": []}
     bot.write("data/tables.json", json.dumps({"rasa_nlu_data": tables}))
-    turns = [{"user": text, "intent": "inform"} for text in ('/inform{"city": "Oslo"}', "Rome it is")]
-    stories = [{"story": turn["user"], "steps": [turn, {"action": "utter_default"}]} for turn in turns]
+    turns = [
+        {"user": text, "intent": "inform"} for text in ('/inform{"city": "Oslo"}', "Rome it is")
+    ]
+    stories = [
+        {"story": turn["user"], "steps": [turn, {"action": "utter_default"}]} for turn in turns
+    ]
     bot.write("data/stories.yml", yaml.safe_dump({"version": "3.1", "stories": stories}))
     bot.configure(bot.step("TopParser"))
     bot.train()
