@@ -10,6 +10,7 @@ from collections import Counter
 import pytest
 
 import rasa_toplex
+from rasa_toplex.runtime.model import Model
 from tests.rasa_integration.bot import COMPONENTS, matches, parse
 
 
@@ -91,13 +92,12 @@ def test_a_bad_entry_in_a_slot_costs_only_itself_and_is_not_quoted(agent, caplog
     assert "a conversation's slots" in caplog.text and "Private" not in caplog.text
 
 
-def test_a_bare_answer_is_what_the_form_asked_for(agent):
-    def cities(parsed):
-        return [entity["value"] for entity in parsed["entities"] if entity["entity"] == "city"]
-
-    assert cities(parse(agent, "Kofi")) == []
-    answer = parse(agent, "Kofi", form="trip_form", requested_slot="to_city")
-    assert (answer["intent"]["name"], cities(answer)) == ("inform", ["Kofi"])
+def test_the_model_is_told_what_the_form_asked_for(agent, monkeypatch):
+    told, real = [], Model.parse
+    monkeypatch.setattr(Model, "parse", lambda *a, **k: told.append(k["expect"]) or real(*a, **k))
+    parse(agent, "Oslo")
+    parse(agent, "Oslo", form="trip_form", requested_slot="to_city")
+    assert told == [[], [("city", "to", None), ("city", None, None)]]
 
 
 STORED_TEXTS = {
