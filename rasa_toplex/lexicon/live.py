@@ -9,7 +9,7 @@ from rasa_toplex.lexicon.index import Index
 from rasa_toplex.lexicon.own import OwnEntries
 from rasa_toplex.lexicon.sources.base import Indexed, Source
 from rasa_toplex.lexicon.sources.entries import EntryContent
-from rasa_toplex.lexicon.sources.group import SourceGroup
+from rasa_toplex.lexicon.sources.group import SourceGroup, locations_of
 from rasa_toplex.lexicon.sources.snapshots import snapshot_key
 from rasa_toplex.lexicon.trained import TrainedLexicon
 from rasa_toplex.lexicon.view import Layer, LexiconView
@@ -32,7 +32,7 @@ class LiveLexicon(SourceGroup):
         self._layers: dict[int, Layer] = {}  # by the source's rank
         self._logged_tables: dict[int, set[str]] = {}
         content = EntryContent(trained.links, trained.snapshots)
-        super().__init__(content, options, LOAD_WAIT_SECONDS)
+        super().__init__(content, locations_of(content, options), LOAD_WAIT_SECONDS)
         listed = {snapshot_key(poller.source.location.address) for poller in self._pollers}
         for source in sorted(content.snapshots.keys() - listed):
             logger.warning(

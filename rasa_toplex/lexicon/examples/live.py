@@ -11,7 +11,7 @@ from rasa_toplex.data.files import quoted
 from rasa_toplex.lexicon.examples.content import ExampleContent
 from rasa_toplex.lexicon.examples.index import ExampleSet
 from rasa_toplex.lexicon.sources.base import Indexed, Source
-from rasa_toplex.lexicon.sources.group import SourceGroup
+from rasa_toplex.lexicon.sources.group import SourceGroup, locations_of
 from rasa_toplex.options import Options
 
 logger = logging.getLogger(__name__)
@@ -27,13 +27,18 @@ class LiveExamples(SourceGroup):
     `apply` raises, the source that changed keeps its last good copy and reports the fault.
     """
 
-    def __init__(self, options: Options, apply: Callable[[Sequence[Example]], None]) -> None:
+    def __init__(
+        self, options: Options, apply: Callable[[Sequence[Example]], None], *, follow: bool = True
+    ) -> None:
+        """Without `follow` it has no sources, whatever the options and the environment say."""
         self.current: tuple[Example, ...] = ()
         self._apply = apply
         self._sets: dict[int, ExampleSet] = {}  # in force, by the source's rank
         self._conflicts: set[tuple[str, str, str]] = set()
         self._locks: dict[int, threading.Lock] = {}  # by process: a fork may inherit a held one
-        super().__init__(ExampleContent(), options, LOAD_WAIT_SECONDS)
+        content = ExampleContent()
+        locations = locations_of(content, options) if follow else []
+        super().__init__(content, locations, LOAD_WAIT_SECONDS)
 
     def _adopt(self, rank: int, source: Source, index: Indexed) -> None:
         with self._locks.setdefault(os.getpid(), threading.Lock()):

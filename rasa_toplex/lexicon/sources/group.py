@@ -17,6 +17,10 @@ from rasa_toplex.lexicon.stores.base import Store
 from rasa_toplex.options import Options
 
 
+def locations_of(content: Content, options: Options) -> list[Location]:
+    return with_token(effective_locations(options, content.option), options)
+
+
 def open_source(location: Location, content: Content) -> Source:
     if location.kind == FILE:
         return FileSource(location, content)
@@ -29,14 +33,13 @@ def open_source(location: Location, content: Content) -> Source:
 class SourceGroup(ABC):
     """Thread-safe. Its threads end when it is closed or no longer referred to."""
 
-    def __init__(self, content: Content, options: Options, wait_seconds: float) -> None:
+    def __init__(self, content: Content, locations: list[Location], wait_seconds: float) -> None:
         """It starts polling, so a subclass sets up all that `_adopt` needs before it calls this."""
         self._content = content
         self._wait_seconds = wait_seconds
         self._adding = threading.Lock()
         self._pollers: list[Poller] = []
         weakref.finalize(self, _stop, self._pollers)  # Rasa does not say when it drops a model
-        locations = with_token(effective_locations(options, content.option), options)
         for source in [open_source(location, content) for location in locations]:
             self._start(source)
         deadline = time.monotonic() + wait_seconds
