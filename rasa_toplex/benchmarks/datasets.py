@@ -15,6 +15,7 @@ from rasa_toplex.benchmarks.system import BenchmarkError
 from rasa_toplex.data.corpus import Corpus, Example
 from rasa_toplex.data.files import read_text
 from rasa_toplex.data.reading import read_corpus
+from rasa_toplex.data.tokens import text_key
 from rasa_toplex.data.tree import INTENT, SLOT, Node, walk
 from rasa_toplex.errors import nearest_hint
 from rasa_toplex.evaluation import splits
@@ -158,8 +159,8 @@ def _bot(name: str, validation: bool) -> Split:
 
 def _apart(split: Split, *others: Sequence[Example]) -> Split:
     """The split without those of its scored rows whose texts the other rows have too."""
-    taken = {splits.text_key(example.text) for rows in others for example in rows}
-    return Split(split.train, [e for e in split.test if splits.text_key(e.text) not in taken])
+    taken = {text_key(example.text) for rows in others for example in rows}
+    return Split(split.train, [e for e in split.test if text_key(e.text) not in taken])
 
 
 def hint3_table(name: str) -> list[dict[str, str]]:

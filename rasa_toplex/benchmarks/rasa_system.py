@@ -17,12 +17,12 @@ from typing import Any
 from unittest.mock import patch
 
 from rasa_toplex.benchmarks.system import BenchmarkError, System, code_digest
-from rasa_toplex.benchmarks.toplex_system import training_code
+from rasa_toplex.benchmarks.toplex_system import parsing_code, training_code
 from rasa_toplex.data.corpus import Corpus, Example
 from rasa_toplex.data.parse import FALLBACK_INTENT, Parse, Ranked
 from rasa_toplex.data.tree import SLOT, Node
 from rasa_toplex.data.writing import write_corpus
-from rasa_toplex.options import COMPONENT_NAMES
+from rasa_toplex.networks import COMPONENT_NAMES
 
 DIET_EPOCHS = 100
 ARCHIVE = "model.tar.gz"
@@ -74,8 +74,9 @@ class Rasa(System):
         }
 
     def parsing_identity(self) -> dict[str, Any]:
-        parts = ("components.py", "runtime", "lexicon") if self._our_networks() else ()
-        return {"code": code_digest("benchmarks/rasa_system.py", *parts)}
+        ours = [parsing_code(network) for network in self._our_networks()]
+        adapter = ["components.py"] if ours else []
+        return {"code": [code_digest("benchmarks/rasa_system.py", *adapter), *ours]}
 
     def check(self) -> None:
         if not find_spec("rasa"):
@@ -112,7 +113,7 @@ class Rasa(System):
         agent = load_agent(folder)
         with closing(asyncio.new_event_loop()) as loop:
             for text in texts:
-                yield _as_parse(text, loop.run_until_complete(agent.parse_message(text)))
+                yield as_parse(text, loop.run_until_complete(agent.parse_message(text)))
 
     def _our_networks(self) -> list[str]:
         return [network for network, name in COMPONENT_NAMES.items() if name in repr(self.config)]
@@ -168,7 +169,7 @@ def _epoch_clock() -> Iterator[list[list[float]]]:
         yield trainings
 
 
-def _as_parse(text: str, reply: Mapping[str, Any]) -> Parse:
+def as_parse(text: str, reply: Mapping[str, Any]) -> Parse:
     intent = reply["intent"].get("name") or FALLBACK_INTENT
     slots = {  # two extractors may report one entity
         (e["entity"], e["start"], e["end"]): Node(

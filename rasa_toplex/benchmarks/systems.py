@@ -19,7 +19,8 @@ from rasa_toplex.benchmarks.system import BenchmarkError, System
 from rasa_toplex.benchmarks.toplex_system import Toplex
 from rasa_toplex.data.files import read_text
 from rasa_toplex.errors import nearest_hint
-from rasa_toplex.options import COMPONENT_NAMES, NETWORKS, Options, read_options
+from rasa_toplex.networks import COMPONENT_NAMES, NETWORKS
+from rasa_toplex.options import Options, read_options
 
 DIET = "rasa"
 TIMED_DIET = "rasa-3-epochs"

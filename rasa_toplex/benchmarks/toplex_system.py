@@ -22,6 +22,8 @@ if TYPE_CHECKING:
 
 Lexicon = Mapping[str, Sequence[str]]
 
+_SHARED_CODE = ("features", "intents", "data/tokens.py", "data/tree.py")
+
 _reports: dict[Path, "TrainingReport"] = {}  # of the trainings that this process did
 
 
@@ -50,8 +52,7 @@ class Toplex(System):
 
     def parsing_identity(self) -> dict[str, Any]:
         # Parsing in torch again would mean training again, which a runtime edit is not worth.
-        parts = "runtime", "lexicon", "features", self.options.network, "data/tokens.py"
-        code = None if self.torch else code_digest(*parts, "data/tree.py")
+        code = None if self.torch else parsing_code(self.options.network)
         engine = "torch" if self.torch else version("onnxruntime")
         live = [(example.text, example.intent, example.nodes) for example in self.live]
         return {
@@ -67,8 +68,8 @@ class Toplex(System):
         _reports[folder] = report
         size = sum(file.stat().st_size for file in folder.rglob("*") if file.is_file())
         resumed = {"resumed_seconds": report.earlier_seconds} if report.earlier_seconds else {}
-        precision, device = report.trained.card.precision, report.trained.batcher.device.type
-        return {"precision": precision, "device": device, "size_mb": size / 2**20, **resumed}
+        how = {"precision": report.precision, "device": report.device}
+        return {**how, "size_mb": size / 2**20, **resumed}
 
     def parse(self, texts: Sequence[str], folder: Path) -> Iterator[Parse]:
         own = None if self.watched else {k: list(v) for k, v in self.lexicon.items()} or None
@@ -77,7 +78,7 @@ class Toplex(System):
             nullcontext(_reports[folder].torch_model) if self.torch else self._load(folder) as model
         ):
             for text, expect in zip(texts, asked, strict=True):
-                yield model.parse(text, lexicon=own, **({"expect": expect} if expect else {}))
+                yield model.parse(text, lexicon=own, expect=expect)
 
     @contextmanager
     def _load(self, folder: Path) -> Iterator["Model"]:
@@ -88,8 +89,7 @@ class Toplex(System):
         with TemporaryDirectory() as lists, example_files(self.live) as examples:
             write_lexicon(Path(lists), {name: entries[:1] for name, entries in watched.items()})
             sources = [*self.options.lexicon_sources, *([lists] if watched else [])]
-            live = {"example_sources": examples} if examples else {}
-            with closing(load(folder, lexicon_sources=sources, **live)) as model:
+            with closing(load(folder, lexicon_sources=sources, example_sources=examples)) as model:
                 write_lexicon(Path(lists), watched)
                 for entity, entries in watched.items():
                     wait_until_listed(model, entity, entries[-1])
@@ -97,8 +97,16 @@ class Toplex(System):
 
 
 def training_code(network: str) -> str:
-    writers = "artifact", "lexicon/trained.py"  # they decide what a model folder holds
-    return code_digest("training", "features", "nn", network, "data/tokens.py", *writers)
+    writers = (
+        "artifact",
+        "lexicon/trained.py",
+        "data/typos.py",
+    )  # they decide what a model folder holds
+    return code_digest("training", "export", "nn", network, *writers, *_SHARED_CODE)
+
+
+def parsing_code(network: str) -> str:
+    return code_digest("runtime", "lexicon", "data/parse.py", network, *_SHARED_CODE)
 
 
 def write_lexicon(folder: Path, lexicon: Lexicon) -> None:
@@ -109,7 +117,7 @@ def write_lexicon(folder: Path, lexicon: Lexicon) -> None:
 def wait_until_listed(model: "Model", entity: str, text: str, patience: float = 120) -> None:
     """Wait for the model's own watching to bring in an entry."""
     deadline = time.monotonic() + patience
-    while not model.lexicon.view().resolve(entity, text)[1]:
+    while not (found := model.lexicon.view().resolve(entity, text)).listed or found.corrected:
         if time.monotonic() > deadline:
             raise BenchmarkError(f"'{text}' was not listed as {entity} after {patience} seconds.")
         time.sleep(0.01)

@@ -20,8 +20,8 @@ from rasa_toplex.benchmarks.processes import core_count, isolated, peak_memory_m
 from rasa_toplex.benchmarks.system import System
 from rasa_toplex.data.corpus import Corpus, Example
 from rasa_toplex.data.files import write_text
-from rasa_toplex.data.parse import Parse, Ranked
-from rasa_toplex.data.tree import Candidate, Node, walk
+from rasa_toplex.data.parse import Parse, Retrieval
+from rasa_toplex.data.tree import walk
 
 logger = logging.getLogger(__name__)
 
@@ -147,7 +147,8 @@ def _parse(request: Request, home: Path, file: Path, *, alone: bool = True) -> N
         started = time.perf_counter()
         for parse in system.parse(request.texts[len(done) :], home / "model"):
             milliseconds = system.latency_ms or 1000 * (time.perf_counter() - started)
-            scored = replace(parse, text="", ranking=parse.ranking[:3], matches=())
+            best = {"ranking": parse.ranking[:3], "responses": parse.responses[:1]}
+            scored = replace(parse, text="", matches=(), retrieval=Retrieval(), **best)
             print(json.dumps([msgspec.to_builtins(scored), milliseconds]), file=out)
             started = time.perf_counter()
     if alone:
@@ -175,19 +176,11 @@ def _lines(file: Path) -> list[str]:
 
 def _answers(texts: Sequence[str], home: Path, file: Path) -> Answers:
     rows = [json.loads(line) for line in _lines(file)]
-    parses = [_restored(text, stored) for text, (stored, _) in zip(texts, rows, strict=True)]
+    parses = [
+        msgspec.convert({**stored, "text": text}, Parse)
+        for text, (stored, _) in zip(texts, rows, strict=True)
+    ]
     facts = {**_training_facts(home), "median_ms": median(spent for _, spent in rows)}
     if file.with_suffix(".json").exists():
         facts.update(json.loads(file.with_suffix(".json").read_bytes()))
     return Answers(parses, facts)
-
-
-def _restored(text: str, stored: dict[str, Any]) -> Parse:
-    ranking = tuple(Ranked(*ranked) for ranked in stored["ranking"])
-    return Parse(text, ranking, tuple(map(_node, stored["nodes"])))
-
-
-def _node(stored: dict[str, Any]) -> Node:
-    children = tuple(map(_node, stored["children"]))
-    candidates = tuple(Candidate(*candidate) for candidate in stored["candidates"])
-    return Node(**{**stored, "children": children, "candidates": candidates})

@@ -43,11 +43,15 @@ class Comparison:
 
     @property
     def intent_scored(self) -> bool:
-        return self.parse.options.intent_classification and bool(self.example.intent)
+        return self.parse.layout.intent_classification and bool(self.example.intent)
+
+    @property
+    def entities_scored(self) -> bool:
+        return self.parse.layout.entity_recognition
 
     @property
     def tree_scored(self) -> bool:
-        return self.intent_scored and self.parse.options.entity_recognition
+        return self.intent_scored and self.entities_scored
 
     @property
     def intent_right(self) -> bool:
@@ -78,6 +82,9 @@ class Comparison:
     @property
     def response_right(self) -> bool:
         return self.gold_response in (None, self.predicted_response)
+
+    def words(self, node: Node) -> str:
+        return self.text[node.start : node.end]
 
     def wrong_details(self, gold: Node, found: Node) -> dict[str, tuple[str | None, str | None]]:
         """What is labelled and what was given, for each of role, group and value that differs.
@@ -127,10 +134,10 @@ def without_responses(rows: Iterable[Comparison]) -> list[Comparison]:
 
 
 def compare(example: Example, parse: Parse) -> Comparison:
-    """Read the example as the parse's options read their own nodes."""
-    text, options = example.text, parse.options
+    """Read the example as the parse's layout shows its own nodes."""
+    text, layout = example.text, parse.layout
     gold_nodes, predicted_nodes, predicted_intent = example.nodes, parse.nodes, parse.intent
-    if options.network == "top":  # the parser does not learn acts
+    if layout.network == "top":  # the parser does not learn acts
         gold_nodes = tuple(frames_of(gold_nodes))
 
     names = intent_parts(example.intent)
@@ -141,10 +148,10 @@ def compare(example: Example, parse: Parse) -> Comparison:
             predicted_nodes = Example.flat(text, example.intent, entities_of(parse.nodes)).nodes
 
     def entities(slots: Iterable[Node]) -> tuple[Node, ...]:
-        return tuple(_trimmed(text, slot) for slot in slots if options.entity_recognition)
+        return tuple(_trimmed(text, slot) for slot in slots if layout.entity_recognition)
 
     def tree(nodes: tuple[Node, ...]) -> tuple[Node, ...]:
-        separator = options.act_separator
+        separator = layout.act_separator
         return _bare(text, with_acts(nodes, separator) if separator else nodes)
 
     return Comparison(
@@ -152,7 +159,7 @@ def compare(example: Example, parse: Parse) -> Comparison:
         parse,
         gold_intent=_named(example.intent),
         predicted_intent=_named(predicted_intent),
-        gold_entities=entities(entities_of(gold_nodes, nested=options.nested_entities)),
+        gold_entities=entities(entities_of(gold_nodes, nested=layout.nested_entities)),
         predicted_entities=entities(parse.entities),
         gold_tree=tree(gold_nodes),
         predicted_tree=tree(predicted_nodes),
@@ -161,7 +168,8 @@ def compare(example: Example, parse: Parse) -> Comparison:
 
 
 def response_of(parse: Parse) -> str | None:
-    return Example(parse.text, parse.intent, parse.nodes).response_key
+    """Another system's answer is on its frame, and may be one of another retrieval intent's."""
+    return parse.response_key or Example(parse.text, parse.intent, parse.nodes).response_key
 
 
 def value_of(text: str, slot: Node) -> str:

@@ -22,6 +22,14 @@ _LEVELS: dict[str, Callable[[Sequence[Node]], list[Node]]] = {
     "frame": frames_of,
     "argument": entities_of,
 }
+_TALLIES = ("intent", "entity", "entity_overlap", "combined", *_LEVELS, "bracket", "tree_labelled")
+_ACCURACIES = ("intent", "response", "value", "role", "group", "frame_sequence", "overall")
+SCORE_NAMES = (  # those that are better when higher
+    *(f"{name}_accuracy" for name in _ACCURACIES),
+    *(f"{name}_{measure}" for name in _TALLIES for measure in ("precision", "recall", "f1")),
+    *(f"{level}_exact_match" for level in _LEVELS),
+    *("exact_match", "tree_validity"),
+)
 
 
 @dataclass(frozen=True)

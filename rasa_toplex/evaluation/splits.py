@@ -9,16 +9,12 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from rasa_toplex.data.corpus import Corpus, Example
+from rasa_toplex.data.tokens import text_key
 from rasa_toplex.data.tree import walk
 from rasa_toplex.data.writing import write_corpus
 from rasa_toplex.errors import DataError
 
 Split = tuple[list[Example], list[Example]]  # training rows, test rows
-
-
-def text_key(text: str) -> str:
-    """Texts that differ only in letter case and spacing count as repeats."""
-    return " ".join(text.casefold().split())
 
 
 def split(examples: Sequence[Example], test_share: float = 0.3, seed: int = 42) -> Split:

@@ -3,6 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass
 
+from rasa_toplex.evaluation.gate import Changes
 from rasa_toplex.evaluation.metrics import Tally
 from rasa_toplex.evaluation.report import Report
 from rasa_toplex.evaluation.text import figure_text
@@ -111,6 +112,25 @@ def threshold_table(report: Report) -> Table:
     tried = [effect.threshold for effect in report.thresholds]
     best = None if report.threshold is None else tried.index(report.threshold)
     return Table(headers, rows, best=best)
+
+
+def change_table(changes: Changes) -> Table:
+    rows = [
+        [test.aspect.capitalize(), f"{test.broke:,}", f"{test.mended:,}", f"{test.p_value:.3f}"]
+        for test in changes.tests
+    ]
+    return Table(["Paired test", "Broke", "Mended", "p"], rows)
+
+
+def old_and_new_table(report: Report, changes: Changes) -> Table:
+    titles = {**_SHARES, "entity_f1": "Entity F1", **({} if report.flat else _TREE_SHARES)}
+    old, new = changes.scores, report.scores.to_dict()
+    rows = [
+        [title, figure_text(old.get(name)), figure_text(new.get(name))]
+        for name, title in titles.items()
+        if name in old or name in new
+    ]
+    return Table(["Measure", "Old", "New"], rows)
 
 
 def confusion_matrix(report: Report) -> Matrix:

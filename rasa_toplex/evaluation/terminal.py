@@ -1,6 +1,6 @@
 """The report in a terminal. Users' text goes in as `Text`, in which rich reads no markup."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from rich import box
 from rich.console import Console
@@ -8,31 +8,55 @@ from rich.table import Table as RichTable
 from rich.text import Text
 
 from rasa_toplex.evaluation import tables
-from rasa_toplex.evaluation.mistakes import Conflict, Mistake, Suspect
+from rasa_toplex.evaluation.differences import Differences
+from rasa_toplex.evaluation.remarks import Listed, remarks, source_of
 from rasa_toplex.evaluation.report import Report
 from rasa_toplex.evaluation.text import counted, printable
 
 LABELS_SHOWN = 30
 EXAMPLES_SHOWN = 8
+CHANGES_SHOWN = 50
 
 
 def print_report(report: Report, console: Console) -> None:
     """The details come first, so that the main figures and the notes stay on the screen."""
     scores = report.scores
     _table(console, "Intents, weakest first", tables.label_table("Intent", scores.by_intent))
+    _table(console, "FAQ answers, weakest first", tables.label_table("Answer", scores.by_response))
     _table(console, "Entities, weakest first", tables.label_table("Entity", scores.by_entity))
     _table(console, "Commonest confusions", tables.confusion_table(report), EXAMPLES_SHOWN)
-    _examples(console, report, "Wrong examples, worst first", report.mistakes)
-    _examples(console, report, "Examples that look mislabelled", report.suspects)
-    _examples(console, report, "Texts that are labelled in two ways", report.conflicts)
+    _examples(console, "Wrong examples, worst first", report.mistakes, report.folder)
+    _examples(console, "Examples that look mislabelled", report.suspects, report.folder)
+    _examples(console, "Texts that are labelled in two ways", report.conflicts, report.folder)
+    title = "Fallback thresholds"
     if report.threshold is not None:
         title = f"Recommended fallback threshold: {report.threshold:.2f}"
-        _table(console, title, tables.threshold_table(report))
+    _table(console, title, tables.threshold_table(report))
     folds = f", in {len(report.fold_scores)} folds" if report.fold_scores else ""
     _table(console, f"{counted(report.examples, 'example')}{folds}", tables.tally_table(report))
     _table(console, "Whole examples", tables.share_table(report))
+    if changes := report.changes:
+        _examples(console, "Mended: the old model's mistakes", changes.mended, report.folder)
+        _examples(
+            console, "Broke: the new model's mistakes", changes.broke, report.folder, CHANGES_SHOWN
+        )
+        _table(
+            console, f"Beside {printable(changes.model)}", tables.old_and_new_table(report, changes)
+        )
+        _table(console, "Examples that changed", tables.change_table(changes))
     for note in report.notes:
         console.print(Text.assemble(("Note: ", "bold yellow"), printable(note)))
+    if changes and not changes.failures():
+        console.print(Text("The new model is not significantly worse.", "bold green"))
+    for failure in report.failures:
+        console.print(Text.assemble(("Failed: ", "bold red"), failure))
+
+
+def print_differences(found: Differences, console: Console) -> None:
+    _examples(
+        console, "Messages that the models read differently", found.differences, limit=CHANGES_SHOWN
+    )
+    console.print(Text(found.summary(), "bold"))
 
 
 def _heading(console: Console, title: str, count: int, limit: int) -> None:
@@ -57,32 +81,24 @@ def _table(console: Console, title: str, table: tables.Table, limit: int = LABEL
 
 
 def _examples(
-    console: Console, report: Report, title: str, found: Sequence[Mistake | Suspect | Conflict]
+    console: Console,
+    title: str,
+    found: Sequence[Listed],
+    folder: str = "",
+    limit: int = EXAMPLES_SHOWN,
 ) -> None:
     if not found:
         return
-    _heading(console, title, len(found), EXAMPLES_SHOWN)
-    for item in found[:EXAMPLES_SHOWN]:
-        origin = "" if isinstance(item, Conflict) else report.short_origin(item.origin)
-        line = Text.assemble(" ", printable(item.text), "  ", (printable(origin), "dim"))
-        console.print(line, soft_wrap=True)
-        for detail in _details(report, item):
-            console.print(Text(f"    {printable(detail)}", "cyan"), soft_wrap=True)
+    _heading(console, title, len(found), limit)
+    for item in found[:limit]:
+        where = printable(source_of(item).removeprefix(folder))
+        console.print(
+            Text.assemble(" ", printable(item.text), "  ", (where, "dim")), soft_wrap=True
+        )
+        for remark in remarks(item):
+            line = "".join(
+                f"  {text.removeprefix(folder)}" if kind == "origin" else text
+                for text, kind in remark
+            )
+            console.print(Text(f"    {printable(line.rstrip())}", "cyan"), soft_wrap=True)
     console.print()
-
-
-def _details(report: Report, item: Mistake | Suspect | Conflict) -> Iterator[str]:
-    if isinstance(item, Conflict):
-        for reading in item.readings:
-            yield f"{reading.tree}  {report.short_origin(reading.origin)}"
-    elif isinstance(item, Suspect):
-        doubt = f'"{item.words}" is unmarked' if item.words else f"labelled {item.intent}"
-        yield f"{doubt}, but looks like {item.suggested} ({item.confidence:.2f})"
-    else:
-        if item.predicted_intent:
-            yield f"{item.intent} taken for {item.predicted_intent} ({item.confidence:.2f})"
-        for fault in item.faults:
-            yield f'{fault.entity} "{fault.text}": {fault.problem}'
-        if item.tree:
-            yield f"labelled {item.tree}"
-            yield f"parsed   {item.predicted_tree}"

@@ -7,8 +7,10 @@ from pathlib import Path
 
 from rasa_toplex.benchmarks.system import System
 from rasa_toplex.data.corpus import Example
-from rasa_toplex.data.parse import Parse, Ranked
+from rasa_toplex.data.parse import Layout, Parse, Ranked
 from tests import toy
+
+LAYOUT = Layout(nested_entities=True)
 
 
 @dataclass
@@ -38,7 +40,7 @@ class Memoriser(System):
                 os.kill(os.getpid(), signal.SIGKILL)
             self._note(text)
             answer = gold[text] if text in known else Example.flat(text, "greet")
-            yield Parse(text, (Ranked(answer.intent, 0.9),), answer.nodes)
+            yield Parse(text, (Ranked(answer.intent, 0.9),), answer.nodes, layout=LAYOUT)
 
     def work_done(self):
         """Since the last call."""

@@ -8,7 +8,7 @@ import pytest
 
 from rasa_toplex.benchmarks import datasets, download
 from rasa_toplex.benchmarks.system import BenchmarkError
-from rasa_toplex.evaluation.splits import text_key
+from rasa_toplex.data.tokens import text_key
 
 
 @pytest.fixture

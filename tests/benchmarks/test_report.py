@@ -1,11 +1,16 @@
 import json
 import re
+from dataclasses import replace
+from itertools import product
+from pathlib import Path
 
 import pytest
 
+from rasa_toplex.benchmarks.columns import row_label
 from rasa_toplex.benchmarks.experiments import EXPERIMENTS
 from rasa_toplex.benchmarks.records import Record, read_records
 from rasa_toplex.benchmarks.report import print_tables, write_report
+from rasa_toplex.benchmarks.runner import Plan
 from rasa_toplex.benchmarks.summary import summarise
 from rasa_toplex.benchmarks.system import BenchmarkError
 
@@ -38,6 +43,29 @@ def test_errors_are_pooled_with_equal_weight_against_diets():
     assert errors["top", "a"] == 25
     assert errors["hermit", "pooled over 2 sets"] == pytest.approx(100 * (4 + 10) / (20 + 50))
     assert ("top", "pooled over 2 sets") not in errors
+
+
+def test_seeds_are_averaged_and_never_taken_for_folds(tmp_path):
+    for system, repeat in product(("hermit", "top"), range(5)):
+        figures = {"intent_f1": 80 + repeat + (system == "top")}
+        record("nlubm", system, figures, fold=1, repeat=repeat).save(tmp_path)
+    (table,) = summarise(read_records(tmp_path))
+    assert table.measured[0].figures["intent_f1"].mean == 82 and not table.tests
+    assert row_label(table.measured[0]) == "hermit, fold 1, 5 seeds"
+
+
+def test_shares_of_rows_are_pooled_by_row():
+    figures = [{"mended_share": 50, "mended_share_rows": 2}, {"mended_share_rows": 0}]
+    figures.append({"mended_share": 0, "mended_share_rows": 8})
+    (table,) = summarise(record("live", "top", f, case=f"{n}: x") for n, f in enumerate(figures))
+    pooled = table.measured[-1]
+    assert (pooled.case, pooled.figures["mended_share"].mean) == ("pooled over 3 sets: x", 10)
+
+
+def test_published_figures_stand_only_beside_the_published_rows():
+    whole = record("nlubm", "hermit", {"intent_f1": 90})
+    tables = summarise([whole, replace(whole, table=Plan(Path(), rows=300).title(whole.table))])
+    assert [bool(table.published) for table in tables] == [True, False]
 
 
 def test_the_report_is_whole_marks_stand_ins_and_keeps_labels_as_text(tmp_path, capsys):

@@ -1,5 +1,7 @@
 import json
+import re
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
@@ -60,6 +62,8 @@ def test_our_network_takes_every_kind_of_trial_on_one_training(tmp_path, monkeyp
         (["top", "--set", "epoch=1"], "Did you mean 'epochs'"),
         (["top", "--systems", "rasa:absent.yml"], "absent.yml"),
         (["compare"], "compare DATA"),
+        (["hint3", "nlu.yml"], "goes with faq, typos and live"),
+        (["typos", "--data", "snipz"], "Did you mean 'snips'"),
         (["report"], "holds no results"),
     ],
 )
@@ -67,6 +71,12 @@ def test_a_wrong_request_is_refused_before_any_work(tmp_path, arguments, message
     with pytest.raises(ToplexError, match=message):
         bench(*arguments, "--out", tmp_path)
     assert not list(tmp_path.iterdir())
+
+
+def test_the_benchmarks_import_nothing_that_windows_lacks():
+    package = Path(runner.__file__).parent
+    unix_only = re.compile(r"^(import|from) (fcntl|resource)\b", re.MULTILINE)
+    assert [file.name for file in package.rglob("*.py") if unix_only.search(file.read_text())] == []
 
 
 def test_settings_reach_the_network_that_has_them_and_name_its_row():

@@ -30,6 +30,7 @@ def test_only_the_work_that_a_change_touches_is_done_again(system, predict):
     assert system.work_done() == ["train", *TEXTS]
     gold = {example.text: example.nodes for example in toy.corpus().examples}
     assert [parse.nodes for parse in first.parses] == [gold[text] for text in TEXTS]
+    assert [slot.label for slot in first.parses[2].entities] == ["destination", "contact"]
 
     assert predict(system) == first
     assert system.work_done() == []

@@ -1,53 +1,26 @@
 import base64
-import io
 import json
 from dataclasses import replace
-from html.parser import HTMLParser
 from itertools import pairwise
 from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
 from rich.cells import cell_len
-from rich.console import Console
 
-from rasa_toplex.artifact.seen import SEEN_FILE, count_seen, save_seen
-from rasa_toplex.data.corpus import Example
 from rasa_toplex.data.tree import SLOT, Node
-from rasa_toplex.errors import ModelError
 from rasa_toplex.evaluation import plots, tables
-from rasa_toplex.evaluation.comparison import compare
-from rasa_toplex.evaluation.mistakes import Fault, find_conflicts, find_mistakes, find_suspects
+from rasa_toplex.evaluation.comparison import compare, compare_all
+from rasa_toplex.evaluation.mistakes import Fault, find_mistakes
 from rasa_toplex.evaluation.report import Fold, build_report
 from rasa_toplex.evaluation.saving import render_page, save_report
-from rasa_toplex.evaluation.terminal import print_report
-from tests.evaluation.cases import answer, gold, parsed
+from tests.evaluation.cases import Page, answer, faq, gold, parsed, printed
 
 CITY = Node(SLOT, "city", 3, 7)
 
 
-def report_of(rows, known=None, **extra):
-    return build_report("model", [Fold(rows, known or {r.example.intent for r in rows})], **extra)
-
-
-def printed(report):
-    console = Console(file=io.StringIO(), width=80)
-    print_report(report, console)
-    return console.file.getvalue()
-
-
-class Page(HTMLParser):
-    def __init__(self, html):
-        super().__init__()
-        self.tags, self.attributes, self.text = set(), [], ""
-        self.feed(html)
-
-    def handle_starttag(self, tag, attrs):
-        self.tags.add(tag)
-        self.attributes += attrs
-
-    def handle_data(self, data):
-        self.text += data
+def report_of(rows, known=None):
+    return build_report("model", [Fold(rows, known or {r.example.intent for r in rows})])
 
 
 def test_confident_wrong_intents_come_first_then_entity_faults():
@@ -72,31 +45,38 @@ def test_a_fault_deep_in_a_tree_shows_both_trees():
     assert (mistake.tree, mistake.predicted_tree) == (wanted, found)
 
 
-def test_only_confident_disagreements_look_mislabelled():
-    rows = [
-        answer("b", "b", 0.9),
-        answer("a", "b", 0.95, "mislabelled"),
-        answer("a", "b", 0.8, "less sure than usual"),
-        answer("a", "c", 0.5, "unsure"),
-        answer("new", "b", 0.99, "never learnt"),
-        answer("a", "a", 0.9, "to Rome", [], [replace(CITY, confidence=0.97)]),
-        answer("a", "a", 0.9, "to Oslo", [], [replace(CITY, confidence=0.6)]),
-        answer("a", "a", 0.9, "to Bern", [replace(CITY, start=0)], [CITY]),
-    ]
-    assert [(s.text, s.suggested, s.words) for s in find_suspects(rows, {"new"})] == [
-        ("mislabelled", "b", None),
-        ("to Rome", "city", "Rome"),
-    ]
+def test_swapped_roles_and_unresolved_values_are_not_all_right():
+    to, sku = replace(CITY, role="to"), replace(CITY, value="SKU-1")
+    pairs = [(to, replace(to, role="from")), (sku, CITY), (sku, sku), (CITY, sku)]
+    rows = [answer("a", "a", 1, "to Rome", [labelled], [found]) for labelled, found in pairs]
+    rows.append(answer("a", "a", 1, "to Rome", [sku], []))
+    scores = report_of(rows).scores.to_dict()
+    assert [row.all_right for row in rows] == [False, False, True, True, False]
+    assert (scores["overall_accuracy"], round(scores["value_accuracy"])) == (40, 33)
 
 
-def test_conflicts_are_repeats_whose_labels_differ():
-    examples = [
-        *(Example.flat(text, intent) for text, intent in [("Stop", "a"), ("stop ", "b")]),
-        *(Example.flat(text, "a") for text in ["same", "SAME"]),
-        *(Example.flat("to Rome", "a", slots) for slots in ([], [CITY])),
-    ]
-    found = {c.text: [reading.intent for reading in c.readings] for c in find_conflicts(examples)}
-    assert found == {"Stop": ["a", "b"], "to Rome": ["a", "a"]}
+def test_faq_answers_are_scored_apart_from_their_intent():
+    pairs = [faq("faq/hours", "faq/hours"), faq("faq/hours", "faq/price")]
+    report = report_of(compare_all(*zip(*pairs, strict=True)))
+    scores = report.scores.to_dict()
+    assert (scores["intent_accuracy"], scores["exact_match"]) == (100, 100)
+    assert (scores["response_accuracy"], scores["overall_accuracy"]) == (50, 50)
+    assert "faq/hours taken for faq/price" in printed(report)
+    assert report.to_dict()["responses"]["faq/hours"]["recall"] == 50
+
+
+def test_a_model_that_leaves_faqs_to_a_selector_is_not_blamed_for_them():
+    report = report_of(compare_all(*zip(faq("faq/hours", None), strict=True)))
+    assert not report.mistakes and "response_accuracy" not in report.scores.to_dict()
+    assert "no FAQ answers" in report.notes[0]
+
+
+def test_with_no_row_in_scope_no_threshold_is_recommended():
+    report = report_of([answer("other", "a", 0.6), answer("nlu_fallback", "a", 0.2)], known={"a"})
+    assert report.threshold is None and "no fallback threshold" in report.notes[-1]
+    assert report.thresholds[2].out_of_scope_recall == 50
+    assert "Recommended" not in printed(report)
+    assert "FallbackClassifier" not in render_page(report)
 
 
 def test_intents_that_the_model_lacks_are_out_of_scope():
@@ -137,17 +117,6 @@ def test_examples_are_shown_without_the_folder_that_they_share():
     assert "hello  names.yml, line 1" in printed(report)
     assert Page(render_page(report)).text.count(str(Path("bot", "data"))) == 1
     assert [mistake["origin"] for mistake in report.to_dict()["mistakes"]] == origins
-
-
-def test_training_rows_are_recognised_without_being_stored(tmp_path):
-    examples = [Example.flat(text, "a") for text in ("Book  a table", "cancel it")]
-    assert count_seen(examples, tmp_path) == 0
-    save_seen([Example.flat("book a table", "a")], tmp_path)
-    assert count_seen(examples, tmp_path) == 1
-    assert "table" not in (tmp_path / SEEN_FILE).read_text()
-    (tmp_path / SEEN_FILE).write_text("[1")
-    with pytest.raises(ModelError, match="damaged"):
-        count_seen(examples, tmp_path)
 
 
 def test_150_intents_stay_readable():
