@@ -1,9 +1,7 @@
 """From a torch network to an ONNX file."""
 
-import logging
 import warnings
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -13,16 +11,16 @@ from torch import Tensor, nn
 from rasa_toplex.export.fusing import with_fused_attention
 
 _OPSET = 17
-# The axis of each input whose length differs from message to message.
-_FREE_AXES = {
-    "vectors": {1: "pieces"},
-    "markers": {1: "pieces"},
-    "token_subwords": {1: "tokens"},
-    "token_features": {1: "tokens"},
-    "matches": {1: "matches"},
-    "match_features": {1: "matches"},
-    "spans": {0: "spans"},
-}
+# What every export of a sound network is warned of, as (category, start of the message).
+_EXPECTED_WARNINGS = (
+    # Its successor takes many times as long, so pyproject.toml bounds torch's version instead.
+    (DeprecationWarning, "You are using the legacy TorchScript-based ONNX export"),
+    (DeprecationWarning, "The feature will be removed"),
+    # Checks of shapes in torch and transformers. Training compares the export's scores.
+    (torch.jit.TracerWarning, ""),
+    (UserWarning, "Constant folding - Only steps=1"),  # ONNX Runtime folds the rest
+    (UserWarning, "Exporting a model to ONNX with a batch_size other than 1"),  # it is always 1
+)
 
 
 class TorchSession:
@@ -57,27 +55,22 @@ def export(
     network: nn.Module, sample: Mapping[str, np.ndarray], outputs: Sequence[str], path: Path
 ) -> None:
     """Write the fp32 graph for one unpadded message, with all that is constant worked out."""
-    with _quietly(), torch.no_grad():
+    with warnings.catch_warnings(), torch.no_grad():
+        for category, message in _EXPECTED_WARNINGS:
+            warnings.filterwarnings("ignore", message, category)
         torch.onnx.export(
             _Positional(with_fused_attention(network), list(sample), outputs).eval(),
             tuple(torch.from_numpy(array) for array in sample.values()),
             str(path),
             input_names=list(sample),
             output_names=list(outputs),
-            dynamic_axes={name: _FREE_AXES[name] for name in sample},
+            dynamic_axes={name: _free_axes(name, array) for name, array in sample.items()},
             opset_version=_OPSET,
             dynamo=False,
         )
 
 
-@contextmanager
-def _quietly() -> Iterator[None]:
-    """The exporter gives advice meant for us, not for our users."""
-    silenced = logging.root.manager.disable
-    logging.disable(logging.WARNING)
-    try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
-            yield
-    finally:
-        logging.disable(silenced)
+def _free_axes(name: str, array: np.ndarray) -> dict[int, str]:
+    """Lengths differ from message to message. They come after the batch's axis, if there is one."""
+    axes = [1] if array.ndim > 2 else range(array.ndim)
+    return {axis: f"{name}_{axis}" for axis in axes}

@@ -22,11 +22,9 @@ _SHARE_MOVED = 0.8
 
 def quantise(source: Path, target: Path, samples: Samples) -> None:
     """As ONNX Runtime's `quantize_dynamic` by channel, whose loop over channels takes seconds."""
-    # Only a product with a constant is quantised, so constants are folded first.
-    _session(str(source), optimised=target)
-    model = onnx.load(target)
-    _even_out_channels(model, samples)
+    model, peaks = _fold_and_measure(source, target, samples)
     graph = model.graph
+    _smooth_channels(graph, peaks)
     weights = {weight.name: weight for weight in graph.initializer}
     added: dict[str, np.ndarray] = {}
 
@@ -57,6 +55,9 @@ def quantise(source: Path, target: Path, samples: Samples) -> None:
     _fold_in_biases(graph)
     _drop_unused(graph)
     graph.initializer.extend(numpy_helper.from_array(array, name) for name, array in added.items())
+    # Folding imports every operator set that this runtime knows, and an older one refuses those.
+    domains = {node.domain for node in graph.node}
+    _keep_only(model.opset_import, lambda opset: opset.domain in domains)
     onnx.save(model, target)
 
 
@@ -90,58 +91,70 @@ def _keep_only(items: Any, wanted: Callable[[Any], bool]) -> None:
             del items[index]
 
 
-def _even_out_channels(model: onnx.ModelProto, samples: Samples) -> None:
+def _fold_and_measure(
+    source: Path, scratch: Path, samples: Samples
+) -> tuple[onnx.ModelProto, dict[str, np.ndarray]]:
+    """The model with its constants folded, and the peak of each channel that may be smoothed.
+
+    Only a product with a constant is quantised, hence the folding. One session does both jobs.
+    """
+    stored = source.read_bytes()
+    graph = onnx.load_from_string(stored).graph
+    outputs = {output.name for output in graph.output}
+    tensors = [name for name in _transformer_products(graph) if name not in outputs]
+    # Protobuf merges messages that follow one another, which spares writing the weights again.
+    probes = onnx.GraphProto(output=map(helper.make_empty_tensor_value_info, tensors))
+    stored += onnx.ModelProto(graph=probes).SerializeToString()
+
+    options = onnxruntime.SessionOptions()
+    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_BASIC
+    options.optimized_model_filepath = str(scratch)
+    options.add_session_config_entry("session.disable_prepacking", "1")  # too few runs to repay it
+    options.intra_op_num_threads = 1
+    options.log_severity_level = 3
+    session = onnxruntime.InferenceSession(stored, options, providers=["CPUExecutionProvider"])
+
+    peaks = dict.fromkeys(tensors, np.zeros(1))
+    for arrays in samples if tensors else ():
+        inputs = {entry.name: arrays[entry.name] for entry in session.get_inputs()}
+        for name, values in zip(tensors, session.run(tensors, inputs), strict=True):
+            by_channel = np.abs(values).reshape(-1, values.shape[-1]).max(0)
+            peaks[name] = np.maximum(peaks[name], by_channel)
+    model = onnx.load(scratch)
+    _keep_only(model.graph.output, lambda output: output.name in outputs)
+    return model, peaks
+
+
+def _transformer_products(graph: onnx.GraphProto) -> dict[str, list[onnx.NodeProto]]:
+    """For each tensor, the transformer's products of it with a weight that nothing else uses."""
+    weights = {weight.name for weight in graph.initializer}
+    uses = Counter(name for node in graph.node for name in node.input)  # ALBERT's layers share
+    products = defaultdict(list)
+    for node in graph.node:
+        is_product = node.op_type == "MatMul" and "/transformer/" in node.name
+        if is_product and node.input[1] in weights and uses[node.input[1]] == 1:
+            products[node.input[0]].append(node)
+    return products
+
+
+def _smooth_channels(graph: onnx.GraphProto, peaks: Mapping[str, np.ndarray]) -> None:
     """Shrink the transformer's few huge channels, and grow their weights to match.
 
     All of a tensor shares one int8 scale, which those channels would leave too coarse for the
-    rest. This is SmoothQuant (Xiao et al. 2023), and about halves the error.
+    rest. This is SmoothQuant (Xiao et al. 2023).
     """
-    graph = model.graph
     weights = {weight.name: weight for weight in graph.initializer}
-    readers = defaultdict(list)  # tensor -> the products that take it
-    for node in graph.node:
-        if node.op_type == "MatMul" and node.input[1] in weights and "/transformer/" in node.name:
-            readers[node.input[0]].append(node)
-    used = [node.input[1] for nodes in readers.values() for node in nodes]
-    if not used or len(set(used)) < len(used):  # layers that share weights, as ALBERT's do
-        return
-
-    for name, peaks in _channel_peaks(model, list(readers), samples).items():
-        ratios = peaks / max(float(np.median(peaks)), 1e-6)
+    for name, products in _transformer_products(graph).items():
+        peak = peaks.get(name, np.zeros(1))
+        ratios = peak / max(float(np.median(peak)), 1e-6)
         if ratios.max() < _OUTLIER:
             continue
         scales = (np.maximum(ratios / _UNTOUCHED, 1) ** _SHARE_MOVED).astype(np.float32)
-        for node in readers[name]:
+        for node in products:
             weight = weights[node.input[1]]
             grown = numpy_helper.to_array(weight) * scales[:, None]
             weight.CopyFrom(numpy_helper.from_array(grown, weight.name))
-            node.input[0] = f"{name}/even"
+            node.input[0] = f"{name}/smooth"
         graph.initializer.append(numpy_helper.from_array(1 / scales, f"{name}/shrink"))
-        shrink = helper.make_node("Mul", [name, f"{name}/shrink"], [f"{name}/even"])
-        graph.node.insert([node.name for node in graph.node].index(readers[name][0].name), shrink)
-
-
-def _channel_peaks(
-    model: onnx.ModelProto, tensors: list[str], samples: Samples
-) -> dict[str, np.ndarray]:
-    outputs = model.graph.output
-    outputs.extend(map(helper.make_empty_tensor_value_info, tensors))
-    session = _session(model.SerializeToString())
-    del outputs[-len(tensors) :]
-    peaks = dict.fromkeys(tensors, np.zeros(1))
-    for arrays in samples:
-        inputs = {entry.name: arrays[entry.name] for entry in session.get_inputs()}
-        for name, values in zip(tensors, session.run(tensors, inputs), strict=True):
-            peaks[name] = np.maximum(
-                peaks[name], np.abs(values).reshape(-1, values.shape[-1]).max(0)
-            )
-    return peaks
-
-
-def _session(model: str | bytes, optimised: Path | None = None) -> onnxruntime.InferenceSession:
-    options = onnxruntime.SessionOptions()
-    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_BASIC
-    options.optimized_model_filepath = str(optimised or "")
-    options.intra_op_num_threads = 1
-    options.log_severity_level = 3
-    return onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
+        shrink = helper.make_node("Mul", [name, f"{name}/shrink"], [f"{name}/smooth"])
+        graph.node.insert([node.name for node in graph.node].index(products[0].name), shrink)
