@@ -12,7 +12,7 @@ from rasa_toplex.evaluation.text import printable
 from rasa_toplex.lexicon.entries import ANY_ENTITY, Entry, identity
 from rasa_toplex.lexicon.stores.base import MissingStoreError
 from rasa_toplex.lexicon.stores.registry import DEFAULT_STORE, Store, open_store
-from rasa_toplex.lexicon.tables import Table, Tables, as_tables, merged
+from rasa_toplex.lexicon.tables import Table, Tables, merged
 
 logger = logging.getLogger(__name__)
 
@@ -103,7 +103,7 @@ def import_files(paths: tuple[str, ...], entity: str | None, replace: bool, url:
         )
     store = open_store(url)
     _warn_of_near_names(store, tables)
-    store.write_tables({name: it.packed for name, it in tables.items()}, replace=replace)
+    store.write_tables(tables, replace=replace)
     counts = store.counts()
     for name in sorted(tables):
         print(f"{name} now has {_entries(counts.get(name, 0))} in {store.name}.")
@@ -129,7 +129,7 @@ def export(out: Path | None, entity: str | None, force: bool, url: str) -> None:
     if entity is not None:
         _require(store, entity)
     reading = store.read(entities=None if entity is None else [entity])
-    sheet = write_csv(as_tables(reading.tables))
+    sheet = write_csv(reading.tables)
     if out is None:
         click.echo(sheet.encode(), nl=False)  # UTF-8, as `import` reads it, whatever the locale
         return

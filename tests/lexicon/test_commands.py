@@ -56,6 +56,14 @@ def test_an_import_names_its_columns():
     assert run("list", "product") == "Blue Kettle\tSKU-114\n"
 
 
+@pytest.mark.parametrize("flags", [[], ["--replace"]])
+def test_an_imported_text_with_no_value_keeps_its_stored_one(url, flags):
+    run("add", "product", "blue kettle", "--value", "SKU-114", "--store", url)
+    Path("product.txt").write_text("Blue Kettle\nRed Pot\n")
+    run("import", "product.txt", *flags, "--store", url)
+    assert run("list", "product", "--store", url) == "Blue Kettle\tSKU-114\nRed Pot\n"
+
+
 def test_an_import_of_a_folder_names_its_workbooks(caplog):
     Path("lists").mkdir()
     Path("lists/city.txt").write_text("Oslo\n")
@@ -113,7 +121,8 @@ def test_a_printed_export_is_utf8_in_any_locale():
 def test_imported_synonyms_serve_every_type(follow):
     Path("nlu.yml").write_text("nlu:\n- synonym: New York\n  examples: |\n    - NY\n")
     run("import", "nlu.yml")
-    assert follow("sqlite:///lexicon.db").view().resolve("state", "ny") == ("New York", False)
+    found = follow("sqlite:///lexicon.db").view().resolve("state", "ny")
+    assert (found.value, found.listed) == ("New York", False)
 
 
 def test_an_export_opens_as_text_and_imports_back():

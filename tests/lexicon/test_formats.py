@@ -6,7 +6,7 @@ import pytest
 from rasa_toplex.errors import LexiconError
 from rasa_toplex.lexicon.formats.columns import Columns, split_columns
 from rasa_toplex.lexicon.formats.files import list_files, read_contents, read_snapshot
-from tests.lexicon.helpers import warnings_in
+from tests.lexicon.helpers import train, warnings_in
 
 YAML = """version: "3.1"
 nlu:
@@ -200,3 +200,12 @@ def test_a_folder_is_read_through_links_and_a_loop_ends():
     Path("data/nlu").symlink_to("../real")
     Path("real/again").symlink_to("../data")
     assert list(list_files(Path("data"))) == ["nlu/city.txt"]
+
+
+def test_a_model_trained_on_a_sheet_with_no_header_keeps_its_copy(follow, caplog):
+    Path("city.csv").write_text("text,value\nNYC,New York\n")
+    trained = train(lexicon_sources=["city.csv"])
+    Path("city.csv").write_text("NYC,New York\n")  # as version 0.1 read it
+    assert follow("city.csv", trained=trained).view().resolve("city", "nyc").value == "New York"
+    [warning] = warnings_in(caplog)
+    assert "put a row with the headings 'text' and 'value' above it" in warning

@@ -27,7 +27,8 @@ def check_whole(text: str, before: str, origin: object, *, reply: bool = False) 
             f"{origin} holds only {quoted(text, 60)}, which reads like an error message. If that "
             "is its one entry, put a blank line under it."
         )
-    if _stops_inside_a_line(text, before) or _lost_its_ending(text, before):
+    # Some editors and spreadsheets never end the last line. Where the writer did, it tells more.
+    if _stops_inside_a_line(text, before, or_a_new_one=before.endswith("\n")):
         raise _cut_short(origin)
 
 
@@ -63,7 +64,7 @@ def _is_message(text: str, before: str, reply: bool) -> bool:
     return bool(_STATUS_LINE.fullmatch(line[:200])) or (reply and _count(before) > _FEW_LINES)
 
 
-def _stops_inside_a_line(text: str, before: str) -> bool:
+def _stops_inside_a_line(text: str, before: str, *, or_a_new_one: bool = False) -> bool:
     """Whether the text ends in the first part of a former line, and what followed is gone."""
     last = _last_line(text)
     if not last:
@@ -72,22 +73,7 @@ def _stops_inside_a_line(text: str, before: str) -> bool:
         return bool(before[len(text) :].partition("\n")[0].strip())
     return (
         _count(text) < _count(before)
-        and f"\n{last}" in f"\n{before}"
-        and not _has_line(before, last)
-        and not _has_line(text, _last_line(before.rstrip()))
-    )
-
-
-def _lost_its_ending(text: str, before: str) -> bool:
-    """Whether a writer that ends its lines has stopped in a new one, short of the former end.
-
-    Some editors and spreadsheets never end the last line, so that alone proves nothing.
-    """
-    last = _last_line(text)
-    return (
-        bool(last)
-        and before.endswith("\n")
-        and _count(text) < _count(before)
+        and (or_a_new_one or f"\n{last}" in f"\n{before}")
         and not _has_line(before, last)
         and not _has_line(text, _last_line(before.rstrip()))
     )

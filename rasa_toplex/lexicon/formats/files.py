@@ -1,6 +1,7 @@
 """Reading a lexicon file, or a folder of them."""
 
 import logging
+from collections.abc import Callable
 from pathlib import Path
 
 from rasa_toplex.data.files import files_under, read_text
@@ -13,7 +14,7 @@ from rasa_toplex.lexicon.formats.parsing import (
     is_lexicon_file,
     parse_contents,
 )
-from rasa_toplex.lexicon.tables import Tables, as_tables
+from rasa_toplex.lexicon.tables import Tables
 
 logger = logging.getLogger(__name__)
 
@@ -26,18 +27,18 @@ _ADVICE = {  # for the files of a folder that may hold entries, and are not read
 Snapshot = dict[str, Tables]  # by the file's name within its source
 
 
-def list_files(source: Path) -> dict[str, Path]:
+def list_files(source: Path, wanted: Callable[[Path], bool] = is_lexicon_file) -> dict[str, Path]:
     """The source's files by name, less those that are hidden or an editor's."""
     if not source.is_dir():
         return {source.name: source}
     found = {}
     try:
         for path in files_under(source):
-            if not path.name.startswith("~$") and is_lexicon_file(path):
+            if not path.name.startswith("~$") and wanted(path):
                 found[path.relative_to(source).as_posix()] = path
             if len(found) > MAX_FILES:
                 raise LexiconError(
-                    f"{source} holds more than {MAX_FILES:,} lexicon files. Join some."
+                    f"{source} holds more than {MAX_FILES:,} files to read. Join some."
                 )
     except DataError as error:
         raise LexiconError(str(error)) from None
@@ -61,13 +62,7 @@ def read_snapshot(source: Path, columns: Columns = USUAL_COLUMNS) -> Snapshot:
     for sentence in left_out(source):
         logger.warning("%s", sentence)
     files = list_files(source).items()
-    found = {name: read_contents(path, columns=columns).tables for name, path in files}
-    return {name: {key: it.packed for key, it in tables.items()} for name, tables in found.items()}
-
-
-def read_file(path: Path, before: dict[str, str] | None = None) -> dict[str, str]:
-    found = read_contents(path, before=Contents(as_tables(before or {}))).tables
-    return {name: table.packed for name, table in found.items()}
+    return {name: read_contents(path, columns=columns).tables for name, path in files}
 
 
 def read_contents(

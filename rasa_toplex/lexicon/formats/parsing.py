@@ -80,11 +80,6 @@ def parse_contents(
     return Contents(tables, text)
 
 
-def parse_tables(text: str, suffix: str, table: str, origin: object) -> dict[str, str]:
-    found = parse_contents(text, suffix, table, origin).tables
-    return {name: table.packed for name, table in found.items()}
-
-
 def checked_suffix(suffix: str, origin: object) -> str:
     if suffix.lower() not in _READERS:
         advice = f" {WORKBOOK_ADVICE}" if suffix.lower() in WORKBOOK_SUFFIXES else ""
