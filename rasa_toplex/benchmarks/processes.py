@@ -9,6 +9,7 @@ from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any, TypeVar
 
 from rasa_toplex.benchmarks.system import BenchmarkError
@@ -20,7 +21,10 @@ def isolated(function: Callable[..., T], *arguments: Any) -> T:
     """Call the function in a new process, and return or raise what it does."""
     level = logging.getLogger("rasa_toplex").getEffectiveLevel()
     context = multiprocessing.get_context("spawn")
-    with ProcessPoolExecutor(1, context, _prepare, (level,)) as pool:
+    with (
+        TemporaryDirectory(prefix="toplex-state-") as state,
+        ProcessPoolExecutor(1, context, _prepare, (level, state)) as pool,
+    ):
         try:
             return pool.submit(function, *arguments).result()
         except BrokenProcessPool:
@@ -51,9 +55,10 @@ def core_count() -> int:
     return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 
 
-def _prepare(level: int) -> None:
+def _prepare(level: int, state: str) -> None:
     logging.basicConfig(format="%(message)s")
     logging.getLogger("rasa_toplex").setLevel(level)
+    os.environ["XDG_STATE_HOME"] = state  # for the last good copies of the trials' huge files
     for name in ("TOPLEX_LEXICON_SOURCES", "TOPLEX_EXAMPLE_SOURCES"):
         os.environ.pop(name, None)  # it would replace a trial's own sources
     threading.Thread(target=_end_with_parent, daemon=True).start()

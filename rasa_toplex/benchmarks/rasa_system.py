@@ -75,7 +75,7 @@ class Rasa(System):
 
     def parsing_identity(self) -> dict[str, Any]:
         ours = [parsing_code(network) for network in self._our_networks()]
-        adapter = ["components.py"] if ours else []
+        adapter = ["components.py", "adapter"] if ours else []
         return {"code": [code_digest("benchmarks/rasa_system.py", *adapter), *ours]}
 
     def check(self) -> None:

@@ -13,7 +13,7 @@ from rasa_toplex.benchmarks.system import BenchmarkError, System, code_digest
 from rasa_toplex.data.corpus import Corpus, Example
 from rasa_toplex.data.parse import Parse
 from rasa_toplex.evaluation.splits import example_files
-from rasa_toplex.lexicon.trained import source_fingerprint
+from rasa_toplex.lexicon.sources.snapshots import source_fingerprint
 from rasa_toplex.options import Options
 
 if TYPE_CHECKING:

@@ -6,7 +6,7 @@ import shutil
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from hashlib import sha256
 from pathlib import Path
 from statistics import median
@@ -20,8 +20,8 @@ from rasa_toplex.benchmarks.processes import core_count, isolated, peak_memory_m
 from rasa_toplex.benchmarks.system import System
 from rasa_toplex.data.corpus import Corpus, Example
 from rasa_toplex.data.files import write_text
-from rasa_toplex.data.parse import Parse, Retrieval
-from rasa_toplex.data.tree import walk
+from rasa_toplex.data.parse import Layout, Parse, Ranked
+from rasa_toplex.data.tree import Candidate, Node, walk
 
 logger = logging.getLogger(__name__)
 
@@ -147,8 +147,7 @@ def _parse(request: Request, home: Path, file: Path, *, alone: bool = True) -> N
         started = time.perf_counter()
         for parse in system.parse(request.texts[len(done) :], home / "model"):
             milliseconds = system.latency_ms or 1000 * (time.perf_counter() - started)
-            best = {"ranking": parse.ranking[:3], "responses": parse.responses[:1]}
-            scored = replace(parse, text="", matches=(), retrieval=Retrieval(), **best)
+            scored = parse.ranking[:3], parse.responses[:1], parse.nodes, parse.layout
             print(json.dumps([msgspec.to_builtins(scored), milliseconds]), file=out)
             started = time.perf_counter()
     if alone:
@@ -176,11 +175,20 @@ def _lines(file: Path) -> list[str]:
 
 def _answers(texts: Sequence[str], home: Path, file: Path) -> Answers:
     rows = [json.loads(line) for line in _lines(file)]
-    parses = [
-        msgspec.convert({**stored, "text": text}, Parse)
-        for text, (stored, _) in zip(texts, rows, strict=True)
-    ]
+    parses = [_restored(text, stored) for text, (stored, _) in zip(texts, rows, strict=True)]
     facts = {**_training_facts(home), "median_ms": median(spent for _, spent in rows)}
     if file.with_suffix(".json").exists():
         facts.update(json.loads(file.with_suffix(".json").read_bytes()))
     return Answers(parses, facts)
+
+
+def _restored(text: str, stored: list[Any]) -> Parse:
+    ranking, responses = (tuple(Ranked(*ranked) for ranked in part) for part in stored[:2])
+    nodes, layout = tuple(map(_node, stored[2])), Layout(*stored[3])
+    return Parse(text, ranking, nodes, layout=layout, responses=responses)
+
+
+def _node(stored: dict[str, Any]) -> Node:
+    children = tuple(map(_node, stored["children"]))
+    candidates = tuple(Candidate(*candidate) for candidate in stored["candidates"])
+    return Node(**{**stored, "children": children, "candidates": candidates})

@@ -46,7 +46,7 @@ def in_python(folder: Path, messages: Mapping[str, Sequence[str]]) -> dict[str, 
         cases = {}
         for case, texts in messages.items():
             cases[case] = {**_timed(parse, texts), "load_seconds": loading}
-            cases[case]["network_share"] = _network_share(model.session, parse, texts)
+            cases[case]["network_share"] = _network_share(model.reader.session, parse, texts)
     return cases
 
 
