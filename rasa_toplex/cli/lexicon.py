@@ -39,7 +39,10 @@ def lexicon() -> None:
 @click.option("--value", help="The canonical value to report.")
 @store_option
 def add(entity: str, texts: tuple[str, ...], value: str | None, url: str) -> None:
-    """Add entries, or change their value. Put quotes around a text of several words."""
+    """Add entries, or change their value. Put quotes around a text of several words.
+
+    With no --value, an entry that is there already keeps its value.
+    """
     if not all(text.strip() for text in texts):
         raise LexiconError("An entry cannot be blank.")
     store = open_store(url)

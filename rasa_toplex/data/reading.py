@@ -57,7 +57,8 @@ def read_corpus(paths: Sequence[Path | str]) -> Corpus:
 
 def collect(paths: Sequence[Path | str]) -> Collection:
     """As `read_corpus`, with the parts of the files that training does without."""
-    collection, plain = Collection(), []
+    collection = Collection()
+    plain: list[str] = []
     for path, named in _all_files(paths):
         if is_data_file(path):
             text = read_text(path)

@@ -50,7 +50,7 @@ def test_yaml_gives_lookups_and_synonyms_as_typed():
 
 
 def test_text_is_an_entry_a_line():
-    lines = ["#1 Hits", "Washington, DC", '"Weird Al" Yankovic', '12" pizza', "a;b"]
+    lines = ["#1 Hits", "Name, rank, number", '"Weird Al" Yankovic', '12" pizza', "a;b"]
     assert texts("city.TXT", "\ufeff" + " \t\r\n\r\n\t ".join(lines)) == lines
 
 

@@ -109,9 +109,9 @@ def _read_sheet(given: _Input) -> Tables:
 def _read_lines(given: _Input) -> Tables:
     """Lines are kept as typed, since tidying a million of them would delay each small edit."""
     lines, sheet, passed = given.text, _sheet(given), 0
-    if (sheet.has_header and len(sheet.headings()) > 1) or (
-        "\t" in lines and _INNER_TAB.search(lines)
-    ):
+    # Further down a plain list, "Name, rank and number" is an entry.
+    is_header = sheet.has_header and (not sheet.titles or "value" in str(sheet.header).lower())
+    if (is_header and len(sheet.headings()) > 1) or ("\t" in lines and _INNER_TAB.search(lines)):
         return _read_sheet(given)
     if sheet.has_header and not sheet.titles:
         logger.info("%s: %s is taken as a heading.", given.origin, quoted(sheet.headings()[0]))
