@@ -16,7 +16,10 @@ from rasa_toplex.features.subwords import Subwords, Vocabulary
 
 _MIN_LETTERS, _MAX_LETTERS = 3, 30
 _LETTERS_FOR_TWO_EDITS = 8
-_COMMON_RANK = 15_000
+_SHORT_WORD = 4
+_COMMON_RANK, _OBSCURE_RANK = 15_000, 20_000
+_USUAL_COUNT = 3
+_SWAPPED_OR_DOUBLED, _DROPPED, _WRONG_KEY = range(3)
 # Where the encoder splits more of the assistant's words than this, as in a language with rich
 # inflection, a word that it splits is no sign of a typo.
 _MAX_SPLIT_SHARE = 0.2
@@ -78,10 +81,11 @@ def _common_words(vocabulary: Vocabulary, own: Collection[str]) -> tuple[str, ..
 
 
 class Speller:
-    """Changes only a word that neither the assistant nor the encoder knows."""
+    """Changes only a word that the assistant does not use and the encoder hardly knows."""
 
-    def __init__(self, wordlist: Wordlist) -> None:
+    def __init__(self, wordlist: Wordlist, vocabulary: Vocabulary) -> None:
         self.wordlist = wordlist
+        self._ranks = vocabulary.ranks
         self._capitalised = frozenset(wordlist.capitalised)
         own = sorted(wordlist.own, key=wordlist.own.__getitem__, reverse=True)
         lists = _by_length(own), _by_length(wordlist.common)
@@ -91,27 +95,35 @@ class Speller:
         """`kept` are the positions to leave as they are."""
         read = list(tokens)
         for index, (first, stop) in enumerate(subwords.spans):
-            if stop - first > 1 and index not in kept and (word := self._meant(tokens, index)):
+            whole = stop - first == 1
+            if (whole and self._ranks[subwords.ids[first]] < _OBSCURE_RANK) or index in kept:
+                continue
+            if word := self._meant(tokens, index, whole):
                 read[index] = tokens[index]._replace(text=word)
         return read
 
-    def _meant(self, tokens: Sequence[Token], index: int) -> str | None:
-        typed = tokens[index].text
+    def _meant(self, tokens: Sequence[Token], index: int, obscure: bool) -> str | None:
+        typed, own = tokens[index].text, self.wordlist.own
         word = typed.lower()
         if not (_MIN_LETTERS <= len(word) <= _MAX_LETTERS and word.isalpha()):
             return None
-        if word in self.wordlist.own or _in_a_code(tokens, index):
+        if word in own or _in_a_code(tokens, index) or not (meant := self._nearest(word)):
             return None
-        meant = self._nearest(word)
-        if meant is None or typed == word:
-            return meant
-        # Capitals make a name or a code, unless the sentence or the assistant's own use calls for them.
+        likely = _unlikeliness(word, meant) < _WRONG_KEY
+        if obscure:  # as "oder" is, which an English encoder knows only as a river
+            usual = self.wordlist.common and own.get(meant, 0) >= _USUAL_COUNT
+            return meant if usual and likely and typed == word else None
         if typed.isupper():
-            shouted = len(tokens) > 1 and not any(t.text.islower() for t in tokens)
-            return meant.upper() if shouted and meant in self.wordlist.own else None
+            shouted = len(tokens) > 1 and not any(token.text.islower() for token in tokens)
+            return meant.upper() if shouted and meant in own else None
+        if not typed.istitle():
+            return meant
+        # A name is seldom one edit from a long word of the assistant's, but often from a short one.
         opens = index == 0 or tokens[index - 1].text in _SENTENCE_ENDS
-        fits = meant in (self.wordlist.own if opens else self._capitalised)
-        return meant.title() if typed.istitle() and fits else None
+        expected = meant in self._capitalised or (opens and (likely or len(word) > _SHORT_WORD))
+        if meant in own and (expected or len(meant) > _SHORT_WORD + 1):
+            return meant.title()
+        return None
 
 
 def _in_a_code(tokens: Sequence[Token], index: int) -> bool:
@@ -148,7 +160,7 @@ def _nearest(word: str, own: dict[int, list[str]], common: dict[int, list[str]])
             )
         ]
         # Three letters are one edit from too many words, unless the slip is a likely one.
-        if found and (len(word) > _MIN_LETTERS or min(found)[0] < 2):
+        if found and (len(word) > _MIN_LETTERS or min(found)[0] < _WRONG_KEY):
             return min(found)[2]
     return None
 
@@ -157,5 +169,5 @@ def _unlikeliness(typed: str, meant: str) -> int:
     """People swap or double letters more often than they drop one, or hit a wrong key."""
     runs = ([letter for letter, _ in groupby(word)] for word in (typed, meant))
     if sorted(typed) == sorted(meant) or next(runs) == next(runs):
-        return 0
-    return 1 if len(meant) > len(typed) else 2
+        return _SWAPPED_OR_DOUBLED
+    return _DROPPED if len(meant) > len(typed) else _WRONG_KEY

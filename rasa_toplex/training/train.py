@@ -115,7 +115,7 @@ def _make_trainer(
         transformer = encoders.rebuild_transformer(earlier.manifest.encoder_config)
         encoder = encoders.Encoder(earlier.manifest.encoder, transformer, earlier.vocabulary)
     vocabulary = encoder.vocabulary
-    speller = Speller(Wordlist.of(examples, vocabulary))
+    speller = Speller(Wordlist.of(examples, vocabulary), vocabulary)
     rows = taught = usable_rows(examples, vocabulary, speller, encoder.max_subwords)
     if earlier:
         known = earlier.manifest.label_space.intents
