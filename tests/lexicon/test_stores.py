@@ -65,6 +65,20 @@ def test_one_bad_entry_stops_the_whole_write(url, bad):
     assert store.entries("city") == [("Oslo", None)]
 
 
+@pytest.mark.parametrize("others", [[], MANY])
+def test_a_text_with_no_value_keeps_its_stored_one(url, follow, others):
+    store = open_store(url)
+    store.add("city", [{"text": text, "value": "v/é"} for text in ("NYC", "Oslo", "Bern")])
+    live = follow(url)
+    store.update("city", add=["nyc", "Oslo", *others], remove=["Oslo"])
+    live.refresh()
+    assert [live.view().resolve("city", text)[0] for text in ("NYC", "Oslo")] == ["v/é", None]
+    store.write_tables({"city": Table.of(["Nyc", "Rome"])}, replace=True)
+    assert store.entries("city") == [("Nyc", "v/é"), ("Rome", None)]
+    store.replace("city", ["NYC"])
+    assert store.entries("city") == [("NYC", None)]
+
+
 def test_two_readers_follow_every_kind_of_write(url, follow):
     store = open_store(url)
     store.write_tables({"city": Table.of(["Oslo", "Bern"]), "state": Table.of(["Ohio"])})
@@ -173,7 +187,8 @@ def test_a_wiped_store_is_the_truth_once_it_is_written(url, follow, request, cap
     assert "was wiped" in error
 
 
-def test_a_restored_backup_is_read_afresh():
+@pytest.mark.parametrize("later", ["", "c", "cd"])
+def test_a_restored_backup_is_read_afresh_and_reported(later, caplog):
     store = open_store()
     store.add("city", ["a"])
     shutil.copy("lexicon.db", "backup")
@@ -181,9 +196,11 @@ def test_a_restored_backup_is_read_afresh():
     source = source_at("sqlite:///lexicon.db")
     source.poll()
     shutil.copy("backup", "lexicon.db")
-    store.add("city", ["c"])
-    assert texts_in(source, *"abc") == ["a", "c"]
-    assert source.resets == 1
+    for text in later:
+        store.add("city", [text])
+    assert texts_in(source, *"abcd") == ["a", *later]
+    [error] = warnings_in(caplog, "ERROR")
+    assert ("went back" in error, source.resets) == (True, 1)
 
 
 def test_an_sqlite_writer_killed_in_mid_write_leaves_the_store_whole():
@@ -219,6 +236,39 @@ def test_a_redis_writer_killed_in_mid_write_leaves_the_store_whole(redis_server)
     store.add("city", ["Oslo"])
     assert exit_code(in_child(die_while_sending)) == -signal.SIGKILL
     assert store.entries("city") == [("Oslo", None)]
+
+
+@pytest.mark.parametrize("demoted", [True, False])
+def test_writes_go_on_after_a_failover(redis_server, tmp_path, monkeypatch, demoted):
+    """A failover points the store's host name at another server. Here its port leads there."""
+    connect, leads_to = redis_store.redis.Connection._connect, {}
+
+    def connect_by_name(connection):
+        connection.port = leads_to.get(connection.port, connection.port)
+        return connect(connection)
+
+    monkeypatch.setattr(redis_store.redis.Connection, "_connect", connect_by_name)
+    store = open_store(redis_server.url)
+    store.add("city", ["Oslo"])
+    with RedisServer(tmp_path) as promoted:
+        if demoted:
+            redis_server.client().replicaof("127.0.0.1", promoted.port)
+        else:  # it never learns of the failover, so only time ends our connection
+            store._reconnect_at -= redis_store.RECONNECT_SECONDS + 1
+        leads_to[redis_server.port] = promoted.port
+        store.add("city", ["Bern"])
+        assert open_store(promoted.url).entries("city") == [("Bern", None)]
+
+
+def test_a_frozen_redis_does_not_hold_up_a_write_to_sqlite(redis_server, follow):
+    open_store(redis_server.url).add("city", ["Oslo"])
+    live = follow("sqlite:///lexicon.db", redis_server.url)
+    redis_server.process.send_signal(signal.SIGSTOP)
+    live.writable_store().add("city", ["Bern"])
+    assert live.refresh_store()
+    assert listed(live, "Oslo", "Bern") == ["Oslo", "Bern"]
+    assert live.states()[1].live  # had we waited for it, it would have timed out
+    redis_server.process.send_signal(signal.SIGCONT)
 
 
 def test_a_full_redis_refuses_a_write_whole(redis_server):
