@@ -6,13 +6,14 @@ from typing import cast
 
 from rasa_toplex.data.corpus import Example
 from rasa_toplex.lexicon.index import Index
+from rasa_toplex.lexicon.layers import Layer
 from rasa_toplex.lexicon.own import OwnEntries
 from rasa_toplex.lexicon.sources.base import Indexed, Source
 from rasa_toplex.lexicon.sources.entries import EntryContent
 from rasa_toplex.lexicon.sources.group import SourceGroup, locations_of
 from rasa_toplex.lexicon.sources.snapshots import snapshot_key
-from rasa_toplex.lexicon.trained import TrainedLexicon
-from rasa_toplex.lexicon.view import Layer, LexiconView
+from rasa_toplex.lexicon.trained import TrainedLexicon, annotated_layer
+from rasa_toplex.lexicon.view import LexiconView
 from rasa_toplex.options import Options
 
 logger = logging.getLogger(__name__)
@@ -25,7 +26,7 @@ class LiveLexicon(SourceGroup):
     def __init__(self, trained: TrainedLexicon, options: Options) -> None:
         self.entities = trained.links.entities
         self._links = trained.links
-        self._matchers = [trained.matchers] if hasattr(trained, "matchers") else []
+        self._matchers = trained.matchers
         self._own = OwnEntries(trained.links)
         self._tables, self._annotated = trained.layers
         self._live_annotated: tuple[Layer, ...] = ()
@@ -48,12 +49,10 @@ class LiveLexicon(SourceGroup):
             layers.append(self._own.of_conversation(conversation))
         layers += (layer for _, layer in sorted(self._layers.copy().items()))
         layers += (self._tables, *self._live_annotated, self._annotated)
-        return LexiconView(layers, *self._matchers)
+        return LexiconView(layers, self._matchers)
 
     def annotate(self, examples: Iterable[Example]) -> None:
         """Put the values that live examples annotate in force, ahead of those from training."""
-        from rasa_toplex.lexicon.trained import annotated_layer
-
         self._live_annotated = (annotated_layer(examples, self._links),)
 
     def _adopt(self, rank: int, source: Source, index: Indexed) -> None:

@@ -19,6 +19,7 @@ from rasa_toplex.features.spelling import KnownWords
 from rasa_toplex.intents.classifier import IntentClassifier
 from rasa_toplex.intents.embeddings import Embeddings
 from rasa_toplex.intents.ranking import IntentRanker
+from rasa_toplex.lexicon.examples.live import LiveExamples
 from rasa_toplex.lexicon.live import LiveLexicon
 from rasa_toplex.lexicon.trained import TrainedLexicon
 from rasa_toplex.options import read_options
@@ -75,6 +76,10 @@ def open_model(
     )
 
 
+def _refuse_examples(examples: object) -> None:
+    raise ModelError(_NO_INDEX)
+
+
 class _Understood(NamedTuple):
     tree: Tree
     probabilities: list[np.ndarray]  # for each frame
@@ -99,6 +104,8 @@ class Model:
         self._layout = Layout.of(self.options)
         self._answers = Answers(artifact)
         self._teacher = Teacher(artifact, self.reader, self.lexicon)
+        teach = self._teacher.teach if self.learns_live else _refuse_examples
+        self.examples = LiveExamples(self.options, teach, follow=live_examples)
 
     def make_reader(self, artifact: Artifact, sessions: Mapping[str, Session]) -> Reader:
         return Reader(
@@ -181,6 +188,7 @@ class Model:
     def close(self) -> None:
         """Stop following the sources. Dropping the model does the same."""
         self.lexicon.close()
+        self.examples.close()
 
     def _understand(
         self, reading: Reading, context: Context, requests: RequestFinder, ranker: IntentRanker

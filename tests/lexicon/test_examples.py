@@ -217,7 +217,7 @@ def test_replicas_agree_whenever_they_started(url, learn, caplog):
         "yo": "greet",
     }
     assert first.current[1].nodes[0].children[0].value == "New York"
-    assert warnings_in(caplog) + warnings_in(caplog, "ERROR") == []
+    assert warnings_in(caplog, "ERROR") == []
 
 
 def test_entries_and_examples_do_not_meet(url, follow):

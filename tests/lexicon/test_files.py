@@ -33,7 +33,7 @@ def test_an_edit_is_picked_up_and_an_earlier_view_does_not_change(follow):
     earlier = live.view()
     Path("city.txt").write_text("Velmora\n")
     eventually(lambda: listed(live, "Oslo", "Velmora") == ["Velmora"])
-    assert earlier.resolve("city", "Oslo") == (None, True)
+    assert earlier.resolve("city", "Oslo")[:2] == (None, True)
 
 
 @pytest.mark.parametrize("content", [None, b"", b"Oslo\nBe", b"Oslo\n\xff\n"])

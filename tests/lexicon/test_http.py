@@ -80,7 +80,7 @@ def test_polls_are_conditional_and_carry_the_token(site, follow, monkeypatch):
     assert site.requests[1]["Authorization"] == "Bearer hunter2"
     assert listed(live, "Oslo") == ["Oslo"]
     site.reply = (200, JSON, '{"city": [{"text": "Bern", "value": 7}]}')
-    eventually(lambda: live.view().resolve("city", "bern") == ("7", True))
+    eventually(lambda: live.view().resolve("city", "bern")[:2] == ("7", True))
     assert listed(live, "Oslo") == []
 
 

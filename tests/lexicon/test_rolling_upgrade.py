@@ -13,7 +13,7 @@ import json, sys
 from rasa_toplex import open_store
 from rasa_toplex.lexicon.folding import fold
 from rasa_toplex.lexicon.index import needle_of
-from rasa_toplex.lexicon.sources.store import StoreSource
+from rasa_toplex.lexicon.store_source import StoreSource
 
 store = open_store(sys.argv[1])
 source = StoreSource(store)

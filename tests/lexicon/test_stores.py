@@ -40,7 +40,7 @@ def exit_code(child):
 
 def texts_in(source, *texts):
     source.poll()
-    view = LexiconView([train().links.layer(source.index)])
+    view = LexiconView([train().links.layer(source.index)], train().matchers)
     return [text for text in texts if view.resolve("city", text)[1]]
 
 
@@ -86,7 +86,7 @@ def test_two_readers_follow_every_kind_of_write(url, follow):
     store.update("city", add=["Rome"], remove=["oslo"])
     store.add("city", [{"text": "BERN", "value": "Berne"}])
     for live in readers:
-        eventually(lambda live=live: live.view().resolve("city", "bern") == ("Berne", True))
+        eventually(lambda live=live: live.view().resolve("city", "bern")[:2] == ("Berne", True))
         assert listed(live, "Oslo", "Rome") == ["Rome"]
     store.add("city", MANY)
     assert live.refresh()

@@ -3,13 +3,14 @@
 from pathlib import Path
 from typing import Any
 
-from rasa_toplex.data.files import files_under, read_text
+from rasa_toplex.data.files import read_text
 from rasa_toplex.data.formats.collection import Collection
 from rasa_toplex.data.reading import add_file, is_data_file
 from rasa_toplex.errors import DataError, LexiconError
 from rasa_toplex.lexicon.examples.index import ExampleSet
 from rasa_toplex.lexicon.examples.lines import TABLE, line_of
 from rasa_toplex.lexicon.formats.damage import check_whole
+from rasa_toplex.lexicon.formats.files import list_files
 from rasa_toplex.lexicon.formats.parsing import Contents
 from rasa_toplex.lexicon.locations import Location
 from rasa_toplex.lexicon.sources.base import Content, Indexed
@@ -30,9 +31,7 @@ class ExampleContent(Content):
         return ExampleSet(location.name)
 
     def list_files(self, path: Path) -> dict[str, Path]:
-        if not path.is_dir():
-            return {path.name: path}
-        return {f.relative_to(path).as_posix(): f for f in files_under(path) if is_data_file(f)}
+        return list_files(path, is_data_file)
 
     def read_file(
         self, path: Path, named: bool, location: Location, before: Contents | None

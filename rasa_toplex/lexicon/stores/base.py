@@ -22,7 +22,7 @@ from rasa_toplex.lexicon.stores.log import (
     Reading,
     Section,
 )
-from rasa_toplex.lexicon.tables import Table, Tables, as_tables
+from rasa_toplex.lexicon.tables import Table, Tables
 
 _CONTENTION_SECONDS = 60
 
@@ -71,7 +71,6 @@ class Store(ABC):
         self, tables: Tables, *, replace: bool = False, keep_values: bool = True
     ) -> None:
         """Add to several entities, or replace their entries, in one write."""
-        tables = as_tables(tables)
         checked_size(sum(map(len, tables.values())))
         changes = []
         for name, table in tables.items():
