@@ -6,14 +6,15 @@ threshold are dealt with here.
 
 import json
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any
 
 import regex
 
-from rasa_toplex.data.parse import FALLBACK_INTENT, Parse, Ranked
+from rasa_toplex.data.parse import FALLBACK_INTENT, Layout, Parse, Ranked
 from rasa_toplex.data.tokens import MAX_MESSAGE_CHARACTERS
+from rasa_toplex.errors import LexiconError
 from rasa_toplex.runtime.model import Model
-from rasa_toplex.web.decoding import decode_object
+from rasa_toplex.server.messages import decode_fields, read_message
 from rasa_toplex.web.errors import HttpError
 
 _PAYLOAD = regex.compile(
@@ -21,35 +22,22 @@ _PAYLOAD = regex.compile(
     regex.VERBOSE | regex.DOTALL,
 )
 _PLAIN_NAME = regex.compile(r"[\w.+:-]+")
+_encode = json.JSONEncoder(check_circular=False, separators=(",", ":")).encode
 
 
-class Answer(NamedTuple):
-    json: str
-    intent: str  # for the metrics: a name that the model knows, or "payload"
-
-
-def answer(model: Model, threshold: float, body: bytes) -> Answer:
-    """The reply to the message in a request's body."""
-    text, lexicon = _read_message(body)
+def answer(model: Model, threshold: float, body: bytes, with_candidates: bool) -> tuple[bytes, str]:
+    """The reply to a request's body, and for the metrics the model's intent or "payload"."""
+    text, lexicon, expect = read_message(decode_fields(body))
     if fields := _unpack_payload(model, text):
-        return Answer(json.dumps(fields), "payload")
-    parse = _with_fallback(model.parse(text, lexicon), threshold)
-    fields = parse.to_dict()
+        return _encode(fields).encode(), "payload"
+    try:
+        parse = _with_fallback(model.parse(text, lexicon, expect=expect), threshold)
+    except LexiconError as fault:
+        raise HttpError(400, str(fault)) from None
+    fields = parse.to_dict(candidates=with_candidates)
     # Rasa reads this key even from a model that only finds entities.
     fields.setdefault("intent", {"name": None, "confidence": 0.0})
-    return Answer(json.dumps(fields), parse.intent)
-
-
-def _read_message(body: bytes) -> tuple[str, Any]:
-    message = decode_object(body, example='{"text": "hello"}')
-    text, metadata = message.get("text"), message.get("metadata")
-    if not isinstance(text, str):
-        raise HttpError(400, 'The body needs "text", a string, as in {"text": "hello"}.')
-    if not isinstance(metadata, dict | None):
-        raise HttpError(400, '"metadata" must be an object, as in {"lexicon": {"city": ["Oslo"]}}.')
-    if "lexicon" in message:
-        raise HttpError(400, 'Put "lexicon" inside "metadata": {"metadata": {"lexicon": {...}}}.')
-    return text, (metadata or {}).get("lexicon")
+    return _encode(fields).encode(), parse.intent
 
 
 def _with_fallback(parse: Parse, threshold: float) -> Parse:
@@ -71,8 +59,8 @@ def _unpack_payload(model: Model, text: str) -> dict[str, Any] | None:
     if not (_PLAIN_NAME.fullmatch(intent) or intent in model.intents):
         return None
     confidence = min(1.0, float(f"0{found['confidence']}")) if found["confidence"] else 1.0
-    options = replace(model.options, intent_classification=True)
-    fields = Parse(text, (Ranked(intent, confidence),), options=options).to_dict()
+    layout = Layout(model.options.network)
+    fields = Parse(text, (Ranked(intent, confidence),), layout=layout).to_dict()
     start, end = found.span("entities")
     fields["entities"] = [
         {

@@ -3,7 +3,7 @@
 import asyncio
 import logging
 import signal
-import sys
+from collections.abc import Awaitable
 
 from aiohttp import web
 
@@ -15,21 +15,31 @@ logger = logging.getLogger(__name__)
 # Under the 30 seconds that Kubernetes allows before it kills.
 DRAIN_SECONDS = 25
 _BACKLOG = 1024
-# A request needs the GIL several times, and waits this long for each while a write is indexed.
-_SWITCH_SECONDS = 0.001
 
 
 async def serve_until_stopped(service: Service, host: str, port: int) -> None:
-    sys.setswitchinterval(_SWITCH_SECONDS)
+    stop = asyncio.create_task(_stop_event().wait())
+    start = asyncio.create_task(service.deployment.start())
+    try:
+        await asyncio.wait([start, stop], return_when=asyncio.FIRST_COMPLETED)
+        if start.done():
+            start.result()
+            await _answer_until(stop, service, host, port)
+    finally:
+        start.cancel()
+        await asyncio.wait([start])
+        await service.deployment.close()
+
+
+async def _answer_until(stop: Awaitable[object], service: Service, host: str, port: int) -> None:
     # No access log: a query string may hold a token or a message.
     runner = web.AppRunner(
         service.application(), access_log=None, logger=_protocol_logger(), auto_decompress=False
     )
     await runner.setup()
     try:
-        stop = _stop_event()
         listener = await _listen(runner, host, port)
-        await stop.wait()
+        await stop
         # aiohttp's own shutdown stops reading, and would strand a body that is still arriving.
         service.stopping = True
         listener.close()

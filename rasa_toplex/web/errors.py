@@ -16,6 +16,9 @@ class HttpError(Exception):
         self.message = message
         self.headers = headers
 
+    def __str__(self) -> str:
+        return self.message
+
 
 def internal_error(fault: Exception) -> HttpError:
     """Log the frames and the type only: an exception's own words may quote a user's message."""

@@ -5,18 +5,28 @@ import http.client
 import json
 import os
 import re
+import socket
 import subprocess
 import sys
 import threading
 import time
-from contextlib import contextmanager
-from typing import Any, NamedTuple
+import weakref
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+from itertools import count
+from typing import Any, ClassVar, NamedTuple
 
 from aiohttp import web
+from prometheus_client.parser import text_string_to_metric_families
+
+from rasa_toplex.server.served import ServedModel
+from rasa_toplex.server.worker import Replies, answer_calls
 
 PATIENCE = 180  # seconds: every wait here ends a hang, and none measures speed
 TOKEN = "open-sesame-0123"
-TOPLEX = [sys.executable, "-c", "from rasa_toplex.cli.main import main; main()"]
+# As the installed command, which does not import from the working folder.
+_MAIN = "import sys; del sys.path[0]; from rasa_toplex.cli.main import main; main()"
+TOPLEX = [sys.executable, "-c", _MAIN]
 
 
 class Reply(NamedTuple):
@@ -60,6 +70,28 @@ class Client:
         headers = {"Authorization": f"Bearer {token}"}
         return self.send(method, f"/lexicons/{entity}", data, body=body, headers=headers)
 
+    def examples(self, method, intent, data=None, *, token=TOKEN):
+        return self.send(
+            method, f"/examples/{intent}", data, headers={"Authorization": f"Bearer {token}"}
+        )
+
+    def status(self):
+        return self.send("GET", "/status").data
+
+    def samples(self, name):
+        families = text_string_to_metric_families(self.send("GET", "/metrics").data)
+        found = (each for family in families for each in family.samples if each.name == name)
+        return {tuple(sample.labels.values()): sample.value for sample in found}
+
+    @property
+    def workers(self):
+        """Of a server in this process, as are the models."""
+        return [ThreadProcess.by_pid[worker.pid] for worker in self.service.deployment.workers]
+
+    @property
+    def model(self):
+        return self.workers[0].served.model
+
 
 def read_reply(connection):
     response = connection.getresponse()
@@ -84,7 +116,7 @@ def command(model, folder, *arguments, **variables):
     inherited = {name: value for name, value in os.environ.items() if not name.startswith("TOPLEX")}
     with log.open("w") as output:
         process = subprocess.Popen(
-            [*TOPLEX, "serve", str(model), "--port", "0", *arguments],
+            [*TOPLEX, "serve", str(model), "--port", "0", "--workers", "1", *arguments],
             cwd=folder,
             env={**inherited, **variables},
             stdout=output,
@@ -105,7 +137,55 @@ def command(model, folder, *arguments, **variables):
 
 
 @contextmanager
-def in_thread(service):
+def held(owner, name, when=lambda *arguments: True):
+    """Calls to a method wait until the block ends. Gives threads to call from, and the calls."""
+    gate, calls, method = threading.Event(), [], getattr(owner, name)
+
+    def wait_first(*arguments, **keywords):
+        if when(*arguments):
+            calls.append(arguments)
+            gate.wait()
+        return method(*arguments, **keywords)
+
+    setattr(owner, name, wait_first)
+    with ThreadPoolExecutor(8) as threads:
+        try:
+            yield threads, calls
+        finally:
+            gate.set()
+    setattr(owner, name, method)
+
+
+class ThreadProcess:
+    """Stands in for a worker's process, and runs the worker's own loop."""
+
+    by_pid: ClassVar = weakref.WeakValueDictionary()
+    _pids = count(2**30)  # above any real one
+
+    @classmethod
+    async def launch(cls):
+        self = cls()
+        ours, self._socket = socket.socketpair()
+        self.stdout, self.stdin = await asyncio.open_connection(sock=ours)
+        self.pid, self.served = next(cls._pids), ServedModel()
+        cls.by_pid[self.pid] = self
+        threading.Thread(target=self._run, daemon=True).start()
+        return self
+
+    def _run(self):
+        with suppress(OSError), self._socket, self._socket.makefile("rb") as calls:
+            answer_calls(self.served, calls, Replies(self._socket.makefile("wb")))
+
+    def kill(self):
+        with suppress(OSError):
+            self._socket.shutdown(socket.SHUT_RDWR)
+
+    async def wait(self):
+        return -9
+
+
+@contextmanager
+def in_thread(service, port=0):
     loop = asyncio.new_event_loop()
     thread = threading.Thread(target=loop.run_forever, daemon=True)
     thread.start()
@@ -116,10 +196,14 @@ def in_thread(service):
     runner = web.AppRunner(service.application())
     try:
         run(runner.setup())
-        run(web.TCPSite(runner, "127.0.0.1", 0).start())
-        yield Client(runner.addresses[0][1])
+        run(service.deployment.start())
+        run(web.TCPSite(runner, "127.0.0.1", port).start())
+        client = Client(runner.addresses[0][1])
+        client.service = service
+        yield client
     finally:
         run(runner.cleanup())
+        run(service.deployment.close())
         loop.call_soon_threadsafe(loop.stop)
         thread.join()
         loop.close()

@@ -2,7 +2,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from rasa_toplex.lexicon.sources.poller import Follower
+from rasa_toplex.lexicon.sources.poller import Poller
+from rasa_toplex.lexicon.stores.redis import RedisStore
 from rasa_toplex.lexicon.stores.registry import StoreError, open_store
 from tests.redis_server import redis_server  # noqa: F401
 from tests.server import serving
@@ -88,6 +89,28 @@ def test_what_get_gives_can_be_put_back(start):
     assert client.lexicon("GET", "city").data == saved == {"entity": "city", "entries": entries}
 
 
+def test_a_search_gives_a_few_entries_with_the_values_in_force(start, tmp_path):
+    (tmp_path / "city.csv").write_text("text,value\nOslo,FILE\n")
+    client = start(lexicon_sources=["city.csv", "sqlite:///ours.db"])
+    many = [f"Ab Oslo {number}" for number in range(60)]
+    client.lexicon("PUT", "city", [*many, "Quito", {"text": "Oslo", "value": "STORE"}])
+
+    reply = client.lexicon("GET", "city?search=OSLO").data
+
+    assert reply["found"][0] == {"text": "Oslo", "value": "STORE", "value_in_force": "FILE"}
+    assert (len(reply["found"]), reply["more"]) == (50, True)
+    assert client.lexicon("PUT", "city", reply).status == 400
+
+
+def test_a_frozen_source_holds_up_no_write_to_another(start, redis_server):  # noqa: F811
+    client = start(lexicon_sources=["sqlite:///ours.db", redis_server.url])
+    with serving.held(RedisStore, "read") as (_, calls):
+        wait_until(lambda: calls)
+
+        assert client.lexicon("PATCH", "city", {"add": ["Velmora"]}).status == 200
+        assert client.matches("fly to Velmora") == VELMORA
+
+
 def test_a_body_of_megabytes_is_read_like_a_small_one(start):
     client = start()
     body = '[{"text": "Zürich", "value": "Z\\u00dcR"},'.encode() + b" " * 2_000_000
@@ -146,8 +169,8 @@ def test_the_default_store_is_made_by_a_write_and_outlives_a_kill(hermit_folder,
 
 def test_a_store_that_loading_did_not_wait_for_is_in_force_from_the_start(start, monkeypatch):
     open_store("sqlite:///lexicon.db").add("city", ["Velmora"])
-    monkeypatch.setattr("rasa_toplex.lexicon.sources.poller._follow", lambda *arguments: None)
-    monkeypatch.setattr(Follower, "wait_for_first_poll", lambda *arguments: None)
+    monkeypatch.setattr("rasa_toplex.lexicon.sources.poller._keep_polling", lambda *arguments: None)
+    monkeypatch.setattr(Poller, "wait_for_first_poll", lambda *arguments: None)
 
     assert start().matches("fly to Velmora") == VELMORA
 

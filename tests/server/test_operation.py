@@ -1,70 +1,49 @@
 """Queues, health, metrics, logs, starting and stopping."""
 
 import json
-import os
 import socket
+import sqlite3
 import subprocess
-import threading
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, contextmanager
+from contextlib import closing
 
 import pytest
-from prometheus_client.parser import text_string_to_metric_families
 
 from rasa_toplex.lexicon.live import LiveLexicon
-from rasa_toplex.server.lanes import usable_cores
+from rasa_toplex.lexicon.stores.registry import open_store
 from tests.server import serving
-from tests.server.serving import PATIENCE, TOKEN, read_reply, wait_until
+from tests.server.serving import PATIENCE, TOKEN, held, read_reply, wait_until
 
 
-@contextmanager
-def held(owner, name, when=lambda *arguments: True):
-    """Calls to a method wait until the block ends. Gives threads to call from, and the calls."""
-    gate, calls, method = threading.Event(), [], getattr(owner, name)
-
-    def wait_first(*arguments, **keywords):
-        if when(*arguments):
-            calls.append(arguments)
-            gate.wait()
-        return method(*arguments, **keywords)
-
-    setattr(owner, name, wait_first)
-    with ThreadPoolExecutor(usable_cores() + 4) as threads:
-        try:
-            yield threads, calls
-        finally:
-            gate.set()
-
-
-def samples(client, name):
-    families = text_string_to_metric_families(client.send("GET", "/metrics").data)
-    found = (sample for family in families for sample in family.samples if sample.name == name)
-    return {tuple(sample.labels.values()): sample.value for sample in found}
-
-
-def test_a_slow_parse_holds_up_no_other(start):
+@pytest.mark.parametrize("text", ["hey " * 200, "!?" * 245, "!?" * 30], ids=len)
+def test_long_messages_hold_up_no_short_one(start, text):
     client = start()
-    with held(client.model, "parse", lambda text, _: text == "slow") as (threads, calls):
-        slow = threads.submit(client.parse, "slow")
-        wait_until(lambda: calls)
-
-        assert client.parse("hello")["intent"]["name"] == "greet"
-        assert not slow.done()
-
-
-def test_long_messages_on_every_thread_hold_up_no_short_one(start):
-    client = start()
-    with held(client.model, "parse", lambda text, _: text != "hello") as (threads, calls):
-        long = [threads.submit(client.parse, "hey " * 200) for _ in range(usable_cores() + 3)]
-        wait_until(lambda: len(calls) > usable_cores())
+    with held(client.model, "parse", lambda text, _: text != "hello") as (threads, _):
+        long = [threads.submit(client.parse, text) for _ in range(6)]
+        wait_until(lambda: client.samples("toplex_pending")["long",] == 6)
 
         assert client.parse("hello")["intent"]["name"] == "greet"
         assert not any(each.done() for each in long)
 
 
+def test_a_request_whose_client_has_gone_is_not_parsed(start):
+    client = start()
+    with held(client.model, "parse") as (threads, calls):
+        first = threads.submit(client.parse, "hey " * 200)
+        wait_until(lambda: calls)
+        for _ in range(5):
+            with closing(client.connect()) as connection:
+                connection.request("POST", "/model/parse", json.dumps({"text": "bye " * 200}))
+        wait_until(lambda: client.samples("toplex_pending")["long",] == 6)
+
+    assert first.result()["tree"]
+    wait_until(lambda: client.samples("toplex_pending")["long",] == 0)
+    assert client.samples("toplex_requests_total")["/model/parse", "499"] == 5
+    assert len(calls) == 1
+
+
 def test_a_slow_write_holds_up_nothing_and_is_not_acknowledged_early(start):
     client = start()
-    with held(client.model.lexicon, "refresh") as (threads, calls):
+    with held(client.model.lexicon, "refresh_store") as (threads, calls):
         write = threads.submit(client.lexicon, "PUT", "city", ["Velmora"])
         wait_until(lambda: calls)
 
@@ -75,27 +54,16 @@ def test_a_slow_write_holds_up_nothing_and_is_not_acknowledged_early(start):
 
 
 def test_a_full_queue_gets_503_until_it_has_room(start, monkeypatch):
-    monkeypatch.setattr("rasa_toplex.server.app.MAX_PENDING_PARSES", 2)
+    monkeypatch.setattr("rasa_toplex.server.lanes.MAX_PENDING_PARSES", 2)
     client = start()
-    with held(client.model, "parse") as (threads, calls):
+    with held(client.model, "parse") as (threads, _):
         waiting = [threads.submit(client.parse, "hello") for _ in range(2)]
-        wait_until(lambda: len(calls) == 2)
+        wait_until(lambda: client.samples("toplex_pending")["short",] == 2)
 
         refused = client.send("POST", "/model/parse", {"text": "hello"})
         assert (refused.status, refused.headers["Retry-After"]) == (503, "1")
         assert client.send("GET", "/health").status == 200
-        assert samples(client, "toplex_pending")["short",] == 2
     assert [each.result() for each in waiting] == [client.parse("hello")] * 2
-
-
-@pytest.mark.skipif(not hasattr(os, "sched_setaffinity"), reason="needs CPU affinity")
-def test_only_the_cores_given_are_counted():
-    given = os.sched_getaffinity(0)
-    os.sched_setaffinity(0, {min(given)})
-    try:
-        assert usable_cores() == 1
-    finally:
-        os.sched_setaffinity(0, given)
 
 
 def test_health_readiness_and_status(start):
@@ -118,15 +86,15 @@ def test_metrics_count_requests_and_take_no_label_from_them(start):
     client.send("GET", "/private")
     client.lexicon("GET", "private")
 
-    counted = samples(client, "toplex_requests_total")
+    counted = client.samples("toplex_requests_total")
     assert {labels: n for labels, n in counted.items() if labels[0] != "/ready"} == {
         ("/model/parse", "200"): 3,
         ("/model/parse", "400"): 1,
         ("other", "404"): 1,
         ("/lexicons/{entity}", "404"): 1,
     }
-    assert samples(client, "toplex_intents_total") == {("greet",): 2, ("payload",): 1}
-    assert samples(client, "toplex_request_seconds_count")["/model/parse",] == 4
+    assert client.samples("toplex_intents_total") == {("greet",): 2, ("payload",): 1}
+    assert client.samples("toplex_request_seconds_count")["/model/parse",] == 4
     assert "private" not in client.send("GET", "/metrics").data
 
 
@@ -135,13 +103,25 @@ def test_metrics_show_each_lexicon_source(start):
 
     assert client.lexicon("PUT", "city", ["Velmora", "Quito"]).status == 200
 
-    assert list(samples(client, "toplex_lexicon_live").values()) == [1, 0]
-    assert samples(client, "toplex_lexicon_entries")["sqlite:///ours.db",] == 2
+    assert list(client.samples("toplex_lexicon_live").values()) == [1, 0]
+    assert client.samples("toplex_lexicon_entries")["sqlite:///ours.db",] == 2
+
+
+def test_a_wiped_store_is_counted(start, tmp_path):
+    client = start(lexicon_sources=["sqlite:///ours.db"])
+    client.lexicon("PUT", "city", ["Velmora"])
+    assert client.samples("toplex_lexicon_resets_total") == {("sqlite:///ours.db",): 0}
+
+    open_store("sqlite:///other.db").add("city", ["Quito"])
+    with closing(sqlite3.connect("other.db")) as other, closing(sqlite3.connect("ours.db")) as ours:
+        other.backup(ours)
+
+    wait_until(lambda: client.samples("toplex_lexicon_resets_total")["sqlite:///ours.db",] == 1)
 
 
 def test_a_fault_is_logged_without_the_message(start, caplog):
     client = start()
-    client.model.parse = lambda text, lexicon: {}[text]
+    client.model.parse = lambda text, *_, **__: {}[text]
 
     reply = client.send("POST", "/model/parse", {"text": "private"})
 
@@ -201,7 +181,15 @@ def test_sigterm_lets_a_request_that_has_begun_finish(hermit_folder, tmp_path):
     [([], "Choose another --host or --port"), (["--threshold", "50"], "from 0 to 1")],
 )
 def test_a_server_that_cannot_start_says_why(server, hermit_folder, tmp_path, arguments, words):
-    command = [*serving.TOPLEX, "serve", hermit_folder, "--port", str(server.port), *arguments]
+    command = [
+        *serving.TOPLEX,
+        "serve",
+        hermit_folder,
+        "--port",
+        str(server.port),
+        "--workers=1",
+        *arguments,
+    ]
 
     ended = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=PATIENCE)
 

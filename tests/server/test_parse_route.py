@@ -2,14 +2,16 @@ import gzip
 import json
 from contextlib import closing
 from dataclasses import replace
+from unittest.mock import Mock
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import rasa_toplex
+from rasa_toplex.data.parse import Layout
 from rasa_toplex.data.tokens import MAX_MESSAGE_CHARACTERS
-from rasa_toplex.server.app import MAX_PARSE_BYTES
+from rasa_toplex.server.messages import MAX_PARSE_BYTES
 from tests.server.serving import read_reply
 
 
@@ -33,6 +35,18 @@ def test_an_empty_or_over_long_text_falls_back(server, text):
 
     assert reply["intent"] == {"name": "nlu_fallback", "confidence": 0.0}
     assert (reply["text"], reply["entities"]) == (text, [])
+    assert reply["fallback_reason"] == ("too_long" if text.strip() else "empty")
+
+
+def test_the_expected_types_reach_the_model(start):
+    client = start()
+    client.model.parse = parse = Mock(wraps=client.model.parse)
+
+    for given in (["contact", "unknown"], "contact", None):
+        client.parse("Ana", metadata={"expect": given})
+
+    told = [call.kwargs["expect"] for call in parse.call_args_list]
+    assert told == [["contact", "unknown"], ["contact"], []]
 
 
 @settings(max_examples=30)
@@ -116,7 +130,8 @@ def test_the_threshold_changes_only_the_intent_and_the_ranking(start):
 
 def test_a_model_without_intents_still_gives_rasa_the_key(start):
     client = start()
-    client.model.options = replace(client.model.options, intent_classification=False)
+    parse, layout = client.model.parse, Layout(intent_classification=False)
+    client.model.parse = lambda text, *_, **__: replace(parse(text), layout=layout)
 
     assert client.parse("fly to Oslo")["intent"] == {"name": None, "confidence": 0.0}
     assert client.parse("/greet")["intent"]["name"] == "greet"
@@ -133,9 +148,11 @@ def test_a_model_without_intents_still_gives_rasa_the_key(start):
         (b'{"message": "hello"}', 'needs "text"'),
         (b'{"text": 5}', 'needs "text"'),
         (b'{"text": "a", "metadata": []}', '"metadata" must be an object'),
+        (b'{"text": "a", "expect": ["city"]}', 'Put "expect" inside'),
+        (b'{"text": "a", "metadata": {"expect": [["city"]]}}', "must list entity types"),
         (b'{"text": "a", "lexicon": {}}', 'inside "metadata"'),
         (b'{"text": "a", "metadata": {"lexicon": ["Ana"]}}', "must map entity names"),
-        (b'{"text": "a", "metadata": {"lexicon": {"city": [[1]]}}}', "An entry is a text"),
+        (b'{"text": "a", "metadata": {"lexicon": {"city": [[1]]}}}', "must be a text"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
@@ -178,7 +195,7 @@ def test_a_compressed_body_is_not_unpacked(server):
 
 
 def test_a_body_that_never_comes_is_given_up(start, monkeypatch):
-    monkeypatch.setattr("rasa_toplex.server.bodies.BODY_TIMEOUT_SECONDS", 0.05)
+    monkeypatch.setattr("rasa_toplex.web.bodies.BODY_TIMEOUT_SECONDS", 0.05)
     with closing(start().connect()) as connection:
         connection.request("POST", "/model/parse", headers={"Content-Length": "20"})
 

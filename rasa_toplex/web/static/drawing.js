@@ -36,7 +36,7 @@ export function highlighted({ text, entities }) {
       const mark = element("mark", "", ...parts(entity.start, entity.end));
       mark.dir = "auto";
       mark.dataset.label = [entity.entity, entity.role].filter(Boolean).join(" · ");
-      made.push(tinted(mark, entity.entity));
+      made.push(element("span", "marked", tinted(mark, entity.entity)));
       start = entity.end;
     }
     return [...made, characters.slice(start, end).join("")];
@@ -52,24 +52,41 @@ export function rankingItems({ intent_ranking: ranking = [] }) {
   });
 }
 
+// Bracket notation reads left to right, whichever way the words between its labels run.
+export const brackets = (top) => top.split(/( ?\[\S+ | ?\] ?)/).map((part, index) => (index % 2 ? part : words(part)));
+
+export const valueNote = (value) => element("span", "note", "= ", element("bdi", "", value));
+
+function candidatesLine(candidates) {
+  const parts = candidates.map(({ text, value, score }) =>
+    element("span", "candidate", element("bdi", "", text), value && value !== text ? valueNote(value) : "", element("span", "note", score.toFixed(2))),
+  );
+  return element("div", "line candidates", note("perhaps"), ...parts);
+}
+
 export function treeItem(node) {
   const tag = node.kind === "slot" ? entityTag(node.label) : element("span", `tag ${node.kind}`, node.label);
+  const value = node.kind === "slot" && node.value !== node.text ? valueNote(node.value) : "";
   const facts = [
-    node.kind === "slot" && node.value !== node.text && `= ${node.value}`,
+    node.response_key,
     node.role && `role ${node.role}`,
     node.group && `group ${node.group}`,
     node.listed && "listed",
+    node.corrected && "corrected",
   ].filter(Boolean);
-  const line = element("div", "line", tag, words(node.text), note(facts.join(" · ")), number(node.confidence));
-  return element("li", "", line, element("ul", "", ...node.children.map(treeItem)));
+  const line = element("div", "line", tag, words(node.text), value, note(facts.join(" · ")), number(node.confidence));
+  const candidates = node.candidates?.length ? candidatesLine(node.candidates) : "";
+  return element("li", "", line, candidates, element("ul", "", ...node.children.map(treeItem)));
 }
 
 export function matchItem(match) {
+  const kind = match.kind && match.kind !== "exact" ? note(match.kind) : "";
   return element(
     "li",
     match.used ? "line used" : "line",
     entityTag(match.entity),
     words(match.text),
+    kind,
     element("span", "verdict", match.used ? "✓ used" : "not used"),
     number(match.confidence),
   );
