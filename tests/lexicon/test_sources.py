@@ -161,6 +161,14 @@ def test_a_new_model_without_its_files_has_its_own_copy(follow):
     assert listed(follow("city.txt", trained=trained), *CITIES) == ["Bern"]
 
 
+def test_an_old_copy_on_disk_casts_no_doubt_on_what_training_read(follow):
+    write("city.txt", "Oslo", "Berne", "Rome")
+    follow("city.txt").close()
+    Path("city.txt").write_text("Oslo\nBern")
+    live = follow("city.txt", trained=train(lexicon_sources="city.txt"))
+    assert (listed(live, *CITIES), live.states()[0].live) == (["Oslo", "Bern"], True)
+
+
 @pytest.mark.skipif(os.name == "nt", reason="needs POSIX permissions")
 def test_the_copy_on_disk_is_private(follow):
     write("city.txt", "Oslo")

@@ -36,7 +36,15 @@ class EntryContent(Content):
     def read_file(
         self, path: Path, named: bool, location: Location, before: Contents | None
     ) -> Contents:
-        found = files.read_contents(path, columns=location.columns, before=before)
+        try:
+            found = files.read_contents(path, columns=location.columns, before=before)
+        except LexiconError:
+            # It may only look cut beside an older copy from the disk. What training read is whole.
+            found = files.read_contents(path, columns=location.columns)
+            if not (
+                any(found.tables.values()) and found.tables in self.snapshot(location).values()
+            ):
+                raise
         if before and found.tables == before.tables:
             return found._replace(tables=before.tables)  # shares the memory of training's copy
         return found
