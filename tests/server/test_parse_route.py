@@ -42,8 +42,8 @@ def test_the_expected_types_reach_the_model(start):
     client = start()
     client.model.parse = parse = Mock(wraps=client.model.parse)
 
-    for given in (["contact", "unknown"], "contact", None):
-        client.parse("Ana", metadata={"expect": given})
+    for types in (["contact", "unknown"], "contact", None):
+        client.parse("Ana", metadata={"expect": types})
 
     told = [call.kwargs["expect"] for call in parse.call_args_list]
     assert told == [["contact", "unknown"], ["contact"], []]
