@@ -28,6 +28,15 @@ _LETTER = rf"[[\p{{L}}\p{{M}}]--[{UNSPACED}\u3099\u309a]]"
 # A space counts only where it parts two words or two numbers: "I ran" is not "Iran".
 _IDLE_SPACE = regex.compile(rf" (?!(?<={_LETTER} ){_LETTER}|(?<=\d )\d)", regex.VERSION1)
 
+# The words of a key: a run of letters, a number, or a sign that is spoken. A line feed is one too,
+# so that many keys can be cut at once.
+WORD = regex.compile(
+    rf"[a-z]++(?![^\0-\x7f])|\d+(?:[.,]\d+)*|[\n+#&%\p{{Sc}}]|{_LETTER}+|[\p{{L}}\p{{M}}]+",
+    regex.VERSION1,
+)
+_ACCENTS = re.compile("[\u0300-\u036f]")
+_TONES = frozenset("\u0309\u031b\u0323")  # as only Vietnamese has them
+
 
 def fold(text: str) -> str:
     """The key of a text. It is empty if the text has nothing visible."""
@@ -64,6 +73,18 @@ def fold_tokens(tokens: Sequence[Token]) -> tuple[str, list[int], list[int]]:
         if folded:
             previous_end = end
     return key, starts, ends
+
+
+def accents_clash(typed: str, listed: str) -> bool:
+    """Whether two short words differ in their accents, with neither just leaving some out."""
+    if typed.isascii() or listed.isascii():
+        return False
+    words = (unicodedata.normalize("NFD", text).split() for text in (typed, listed))
+    for one, other in zip(*words, strict=False):
+        ours, theirs = set(_ACCENTS.findall(one)), set(_ACCENTS.findall(other))
+        if ours - theirs and theirs - ours and (len(fold(one)) <= 3 or _TONES & (ours | theirs)):
+            return True
+    return False
 
 
 _fold_token = lru_cache(maxsize=8192)(fold)

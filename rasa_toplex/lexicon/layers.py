@@ -26,7 +26,14 @@ class Layers:
     """In their order of precedence."""
 
     def __init__(self, layers: Iterable[Layer]) -> None:
+        layers = list(layers)
         self._layers = [layer for layer in layers if layer.entries.counts]
+        # What is no longer listed vouches for nothing, just as a hint.
+        self.withdrawn = [
+            Layer(index, layer.serves, "hint")
+            for layer in layers
+            for index in layer.entries.withdrawn
+        ]
 
     def __iter__(self) -> Iterator[Layer]:
         return iter(self._layers)

@@ -14,6 +14,12 @@ from rasa_toplex.lexicon.tables import Tables
 # The share of an entity's annotated values, or of a smaller table, that the two must have in
 # common. A table whose name already says what it holds needs more to serve a second type.
 _OVERLAP, _OVERLAP_BESIDE_A_NAME = 0.6, 0.8
+_LEAST_SHARED = 2  # one word in common is chance: a brand `Apple` among groceries
+
+_PLURALS = [
+    (re.compile(plural), singular)
+    for plural, singular in (("ies$", "y"), ("([sxzo]|[cs]h)es$", r"\1"), ("(?<!s)s$", ""))
+]
 
 
 @dataclass(frozen=True)
@@ -30,7 +36,8 @@ class Links:
         return tuple(entity for entity in self.entities if forms & _singulars(entity))
 
     def layer(self, index: Index) -> Layer:
-        return Layer(index, {table: self.served_by(table) for table in index.counts})
+        tables = {table for held in (index, *index.withdrawn) for table in held.counts}
+        return Layer(index, {table: self.served_by(table) for table in tables})
 
     def unserved(self, tables: Iterable[str]) -> list[str]:
         return sorted(name for name in tables if name != ANY_ENTITY and not self.served_by(name))
@@ -77,13 +84,11 @@ def learn_links(
 
 
 def _overlaps(shared: int, values: int, entries: int, named: tuple[str, ...]) -> bool:
-    if named:
-        return shared >= max(2, _OVERLAP_BESIDE_A_NAME * min(values, entries))
-    return shared >= max(1 if values == 1 else 2, _OVERLAP * min(values, entries))
+    share = _OVERLAP_BESIDE_A_NAME if named else _OVERLAP
+    return shared >= max(_LEAST_SHARED, share * min(values, entries))
 
 
 def _singulars(name: str) -> set[str]:
     """What a name may stand for, whatever its case, its separators and an English plural."""
     word = re.sub(r"[\s_.-]", "", fold(name))
-    endings = (("ies", "y"), ("es", ""), ("s", ""))
-    return {word} | {word.removesuffix(end) + to for end, to in endings if word.endswith(end)}
+    return {word} | {plural.sub(singular, word) for plural, singular in _PLURALS}

@@ -6,7 +6,7 @@ import logging
 import os
 import random
 from collections import defaultdict
-from collections.abc import Container, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -14,7 +14,7 @@ from pathlib import Path
 import msgspec
 
 from rasa_toplex.data.corpus import Corpus, Example
-from rasa_toplex.errors import LexiconError, OptionError, nearest_hint
+from rasa_toplex.errors import LexiconError
 from rasa_toplex.lexicon.annotated import annotated_entries, annotated_table
 from rasa_toplex.lexicon.entries import ANY_ENTITY, Entry, checked_name, entry_of
 from rasa_toplex.lexicon.folding import fold
@@ -24,7 +24,8 @@ from rasa_toplex.lexicon.index import Index, keys_of
 from rasa_toplex.lexicon.layers import Layer
 from rasa_toplex.lexicon.links import Links, learn_links
 from rasa_toplex.lexicon.locations import effective_locations, refuse_secrets
-from rasa_toplex.lexicon.matchers.base import Matcher, MatcherSettings
+from rasa_toplex.lexicon.matchers.base import Matcher, MatcherSettings, WordRanks
+from rasa_toplex.lexicon.matchers.learning import learn_settings
 from rasa_toplex.lexicon.matchers.registry import MATCHERS
 from rasa_toplex.lexicon.tables import Table, Tables, as_tables, merged
 from rasa_toplex.lexicon.view import LexiconView
@@ -67,7 +68,7 @@ class TrainedLexicon:
     snapshots: dict[str, Snapshot]  # by the source's path, in order of precedence
     matcher_names: tuple[str, ...]
     settings: MatcherSettings
-    words: Container[str] = field(compare=False)  # ordinary words, which are no typos of entries
+    words: WordRanks = field(compare=False)
 
     @classmethod
     def build(
@@ -75,7 +76,7 @@ class TrainedLexicon:
         corpus: Corpus,
         options: Options,
         *,
-        words: Container[str] = (),
+        words: WordRanks | None = None,
         all_values: bool = False,
     ) -> "TrainedLexicon":
         """`all_values` keeps the annotated values that map to nothing, too."""
@@ -88,7 +89,7 @@ class TrainedLexicon:
         }
         annotated = annotated_entries(corpus.examples)
         links = learn_links(merged([tables, in_files]), annotated, options.lexicon_tables)
-        settings = MatcherSettings(_exact_entities(options, links), strict_accents=True)
+        settings = learn_settings(corpus, options, links, annotated)
         annotated[ANY_ENTITY] = [Entry(*synonym) for synonym in sorted(corpus.synonyms.items())]
 
         owner = links.layer(Index(in_files))
@@ -104,10 +105,10 @@ class TrainedLexicon:
             snapshots,
             tuple(MATCHERS),
             settings,
-            words,
+            {} if words is None else words,
         )
         trained.layers  # noqa: B018  (what cannot be indexed must fail now, not at loading)
-        trained._report([*tables, *in_files], corpus.patterns, options)
+        trained._report([*tables, *in_files], options)
         return trained
 
     def stored(self) -> StoredLexicon:
@@ -125,7 +126,7 @@ class TrainedLexicon:
         )
 
     @classmethod
-    def from_stored(cls, stored: StoredLexicon, words: Container[str] = ()) -> "TrainedLexicon":
+    def from_stored(cls, stored: StoredLexicon, words: WordRanks | None = None) -> "TrainedLexicon":
         return cls(
             Links(stored.entities, stored.links),
             _unpacked(stored.tables),
@@ -136,7 +137,7 @@ class TrainedLexicon:
             },
             stored.matchers,
             stored.settings,
-            words,
+            {} if words is None else words,
         )
 
     @cached_property
@@ -177,7 +178,7 @@ class TrainedLexicon:
                     texts[entity].update((entry_of(line).text, None) for line in visible)
         return {entity: list(found) for entity, found in texts.items()}
 
-    def _report(self, tables: list[str], regexes: Iterable[str], options: Options) -> None:
+    def _report(self, tables: list[str], options: Options) -> None:
         for table in sorted(set(tables)):
             served = self.links.served_by(table)
             if served and served != (table,):
@@ -186,9 +187,6 @@ class TrainedLexicon:
             logger.warning("Table '%s': %s", table, self.links.advice(table))
         for entity in self.links.unserved(options.lexicon_slots):
             logger.warning("lexicon_slots: %s", self.links.advice(entity))
-        if names := sorted(set(regexes)):
-            shown = ", ".join(names[:5] + ["..."] * (len(names) > 5))
-            logger.info("Regexes are not used here (%s); RegexEntityExtractor applies them.", shown)
         if self.tables:
             logger.info(
                 "These tables are frozen into the model, so an edit needs training: %s. To make "
@@ -244,16 +242,6 @@ def _lookup_table(name: str, entries: list[str]) -> Table:
         return Table.of(entries)
     except LexiconError as error:
         raise LexiconError(f"Lookup table '{name}': {error}") from None
-
-
-def _exact_entities(options: Options, links: Links) -> tuple[str, ...]:
-    for entity in options.exact_entities:
-        if entity not in links.entities:
-            raise OptionError(
-                f"exact_entities names '{entity}', which no example annotates. "
-                f"{nearest_hint(entity, links.entities)}"
-            )
-    return options.exact_entities
 
 
 def _unowned(name: str, table: Table, owner: Layer, links: Links) -> Table:

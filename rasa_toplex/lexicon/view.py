@@ -15,7 +15,7 @@ from rasa_toplex.lexicon.matchers.base import (
 )
 from rasa_toplex.lexicon.matchers.exact import ExactMatcher
 
-_EXACT = (ExactMatcher(MatcherSettings(), ()),)
+_EXACT = (ExactMatcher(MatcherSettings(), {}),)
 
 
 class LexiconView:

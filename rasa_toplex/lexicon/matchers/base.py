@@ -1,8 +1,8 @@
 """What every matcher does, and what it is given."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Container, Iterable, Sequence
-from typing import NamedTuple
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple, Protocol
 
 import msgspec
 
@@ -34,6 +34,13 @@ class Query(NamedTuple):
     annotated: bool  # whether annotated values are wanted as matches
 
 
+class WordRanks(Protocol):
+    """Tells ordinary words from names and typos. A dict will do."""
+
+    def get(self, word: str, /) -> int | None:
+        """How many words are commoner than a lower-case one, roughly; None if it is not known."""
+
+
 class Pattern(msgspec.Struct, frozen=True):
     name: str
     regex: str
@@ -46,15 +53,17 @@ class MatcherSettings(msgspec.Struct, frozen=True):
     exact_entities: tuple[str, ...] = ()
     patterns: tuple[Pattern, ...] = ()
     pattern_entities: tuple[str, ...] = ()  # types whose annotated values all fit their patterns
+    languages: tuple[str, ...] = ()  # those of the examples whose suffixes can be stripped
+    synonym_entities: dict[str, tuple[str, ...]] = {}  # a value's key -> the types that have it
     strict_accents: bool = False  # accents may be left out, but other accents spell another word
 
 
 class Matcher(ABC):
     """Made once for a model and shared by its threads. The entries come with each call."""
 
-    def __init__(self, settings: MatcherSettings, words: Container[str]) -> None:
+    def __init__(self, settings: MatcherSettings, words: WordRanks) -> None:
         self.settings = settings
-        self.words = words  # ordinary words, in lower case
+        self.words = words
 
     @abstractmethod
     def find(self, query: Query, layers: Layers, found: Sequence[Match]) -> Iterable[Match]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from rasa_toplex.lexicon.entries import MAX_ENTRY_CHARACTERS, Entry, Match, identity
-from rasa_toplex.lexicon.folding import fold
+from rasa_toplex.lexicon.folding import accents_clash, fold
 from rasa_toplex.lexicon.layers import Layers
 from rasa_toplex.lexicon.matchers.base import MAX_MATCHES, Matcher, Query, Resolution
 
@@ -19,17 +19,27 @@ class ExactMatcher(Matcher):
                     yield Match(entity, first, stop, origin, entry=entry)
 
     def resolve(self, entity: str, text: str, layers: Layers) -> Resolution | None:
-        key = fold(text)
-        origins = list(layers.entries_by_origin(key, entity))
-        # Accents may be left out. But typed as one entry has them, the word is not another entry.
-        same = identity(text)
-        if not text.isascii() and any(identity(e.text) == same for o in origins for e in o):
-            origins = [[e for e in origin if identity(e.text) == same] for origin in origins]
-        valued = next(filter(None, ([e for e in origin if e.value] for origin in origins)), None)
-        listed = entity in layers.listers(key)
-        if not (valued or listed):
+        return exact_resolution(entity, text, layers, self.settings.strict_accents)
+
+
+def exact_resolution(
+    entity: str, text: str, layers: Layers, strict_accents: bool = False
+) -> Resolution | None:
+    key = fold(text)
+    origins = list(layers.entries_by_origin(key, entity))
+    if strict_accents and any(origins):
+        origins = [[e for e in origin if not accents_clash(text, e.text)] for origin in origins]
+        if not any(origins):
             return None
-        return Resolution(_closest(valued, text).value if valued else None, listed)
+    # Accents may be left out. But typed as one entry has them, the word is not another entry.
+    same = identity(text)
+    if not text.isascii() and any(identity(e.text) == same for o in origins for e in o):
+        origins = [[e for e in origin if identity(e.text) == same] for origin in origins]
+    valued = next(filter(None, ([e for e in origin if e.value] for origin in origins)), None)
+    listed = entity in layers.listers(key)
+    if not (valued or listed):
+        return None
+    return Resolution(_closest(valued, text).value if valued else None, listed)
 
 
 def _spans(query: Query, lengths: set[int]) -> dict[str, list[tuple[int, int]]]:

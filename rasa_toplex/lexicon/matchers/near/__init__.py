@@ -1,0 +1,1 @@
+"""Entries that are misspelt, spaced otherwise, inflected or named in part."""
