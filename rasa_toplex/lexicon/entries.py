@@ -1,4 +1,4 @@
-"""Entries and matches, their limits, and the compact form in which entries are kept."""
+"""Entries and matches, their limits, and the line that each entry is kept as."""
 
 import re
 import time
@@ -17,13 +17,8 @@ MAX_CONVERSATION_ENTRIES = 20_000
 
 ANY_ENTITY = "*"  # the table of Rasa's synonyms, which have no entity type
 
-# Table name -> lines. A line is a text, or a text, a tab and its value; each ends in a line feed.
-# As one string, a million entries take a tenth of the memory that they would as objects.
-Tables = dict[str, str]
-
 _CHUNK_CHARACTERS = 16_000
 _BREAKS = re.compile(r"[\t\n\r]+")
-_UNWRITABLE = re.compile("[\0\ud800-\udfff]")
 
 
 class Entry(NamedTuple):
@@ -50,9 +45,9 @@ class Match(NamedTuple):
 def checked_name(name: object) -> str:
     """An entity's or a table's name, fit to be stored."""
     if not (isinstance(name, str) and name.strip() and name.isprintable()):
-        raise LexiconError(f"An entity's name must be text on one line, not {_shown(name)}.")
+        raise LexiconError(f"An entity's name must be text on one line, not {shown(name)}.")
     if len(name) > MAX_NAME_CHARACTERS:
-        raise LexiconError(f"The name {_shown(name)} is over {MAX_NAME_CHARACTERS} characters.")
+        raise LexiconError(f"The name {shown(name)} is over {MAX_NAME_CHARACTERS} characters.")
     return name.strip()
 
 
@@ -70,14 +65,14 @@ def to_line(text: str, value: str | None = None) -> str:
     text = " ".join(text.split())
     if len(text) > MAX_ENTRY_CHARACTERS:
         raise LexiconError(
-            f"The entry {_shown(text)} is over {MAX_ENTRY_CHARACTERS} characters. "
+            f"The entry {shown(text)} is over {MAX_ENTRY_CHARACTERS} characters. "
             "Shorten it, or split it if it is several entries."
         )
     if not (text and value and (value := value.strip())):
         return text
     if len(value) > MAX_VALUE_CHARACTERS:
         raise LexiconError(
-            f"The value of {_shown(text)} is over {MAX_VALUE_CHARACTERS} characters. Shorten it."
+            f"The value of {shown(text)} is over {MAX_VALUE_CHARACTERS} characters. Shorten it."
         )
     return f"{text}\t{value if value.isprintable() else _BREAKS.sub(' ', value)}"
 
@@ -87,31 +82,18 @@ def entry_list(entries: Any) -> Iterable[Any]:
     if isinstance(entries, str | Entry) or (isinstance(entries, Mapping) and "text" in entries):
         return [entries]
     if isinstance(entries, Mapping | bytes) or not isinstance(entries, Iterable):
-        raise LexiconError(f"Entries must come as a list, not as {_shown(entries)}.")
+        raise LexiconError(f"Entries must come as a list, not as {shown(entries)}.")
     return entries
 
 
-def to_lines(entries: Any, *, limit: int = MAX_ENTRIES) -> str:
-    """Check entries as users give them (texts, `{text, value}` or `Entry`); skip blank ones."""
-    lines = []
-    for count, entry in enumerate(entry_list(entries)):
-        if count >= limit:
-            raise LexiconError(f"There are more entries than the limit of {limit:,}.")
-        lines.append(to_line(entry) if isinstance(entry, str) else to_line(*_parts(entry)))
-    return join_lines(lines)
-
-
-def join_lines(lines: Iterable[str]) -> str:
-    joined = "\n".join(filter(None, lines))
-    if ("\0" in joined or not joined.isascii()) and (found := _UNWRITABLE.search(joined)):
-        line = joined[joined.rfind("\n", 0, found.start()) + 1 : found.end()]
-        raise LexiconError(f"The entry {_shown(line)} holds a character that is not text.")
-    return joined and joined + "\n"
+def line_of(entry: object) -> str:
+    """The line of an entry as users give it: a text, `{text, value}` or an `Entry`."""
+    return to_line(entry) if isinstance(entry, str) else to_line(*_parts(entry))
 
 
 def chunks_of(lines: str) -> Iterator[list[str]]:
     """The lines, about a millisecond's work at a time. Other threads get a turn in between."""
-    start, lines = 0, getattr(lines, "packed", lines)
+    start = 0
     while start < len(lines):
         if start:
             time.sleep(0)
@@ -124,19 +106,6 @@ def chunks_of(lines: str) -> Iterator[list[str]]:
 def entry_of(line: str) -> Entry:
     text, _, value = line.partition("\t")
     return Entry(text.strip(), value or None)
-
-
-def entries_of(lines: str) -> Iterator[Entry]:
-    return (entry_of(line) for chunk in chunks_of(lines) for line in chunk if line.strip())
-
-
-def merged(many: Iterable[Tables]) -> Tables:
-    """One table of each name."""
-    parts: dict[str, list[str]] = {}
-    for tables in many:
-        for name, lines in tables.items():
-            parts.setdefault(name, []).append(getattr(lines, "packed", lines))
-    return {name: "".join(lines) for name, lines in parts.items()}
 
 
 def identity(text: str) -> str:
@@ -153,7 +122,7 @@ def _parts(entry: object) -> tuple[str, str | None]:
     # Whole numbers are ids and postcodes. A fraction or a flag has lost its spelling already.
     if not _is_text(text) or not (value is None or _is_text(value)):
         raise LexiconError(
-            f'An entry is a text or {{"text": ..., "value": ...}} and no more, not {_shown(entry)}.'
+            f'An entry is a text or {{"text": ..., "value": ...}} and no more, not {shown(entry)}.'
         )
     return str(text), None if value is None else str(value)
 
@@ -162,6 +131,6 @@ def _is_text(part: object) -> bool:
     return isinstance(part, str | int) and not isinstance(part, bool)
 
 
-def _shown(value: object) -> str:
-    shown = repr(value[:80] if isinstance(value, str) else value)
-    return shown if len(shown) <= 60 else shown[:60] + "…"
+def shown(value: object) -> str:
+    text = repr(value[:80] if isinstance(value, str) else value)
+    return text if len(text) <= 60 else text[:60] + "…"

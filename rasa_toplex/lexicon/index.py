@@ -13,7 +13,7 @@ from rasa_toplex.errors import LexiconError
 from rasa_toplex.lexicon.entries import Entry, checked_size, entry_of, identity
 from rasa_toplex.lexicon.folding import fold_all
 from rasa_toplex.lexicon.postings import ID_MASK, Postings, postings_of
-from rasa_toplex.lexicon.tables import Table, Tables, as_tables, merged
+from rasa_toplex.lexicon.tables import Table, Tables, merged
 
 MAX_WITHDRAWN = 50_000  # at least so many of the latest are remembered, and at most twice that
 
@@ -32,7 +32,7 @@ class Index:
     """Entries by key. A line that a table holds twice is kept once."""
 
     def __init__(self, tables: Tables | None = None) -> None:
-        tables = as_tables(tables or {})
+        tables = tables or {}
         size = checked_size(sum(map(len, tables.values())))
         self._buckets = [""] * (1 << (size // _RECORDS_A_BUCKET).bit_length())
         self._added = 0  # ever, since the postings of a removed entry stay
@@ -119,16 +119,9 @@ class Index:
             for key, line in zip(keys_of(chunk), chunk, strict=True)
         )
 
-    def with_lines(self, name: str, lines: str) -> "Index":
-        return self.with_entries(name, as_tables({name: lines})[name])
-
-    def without_lines(self, name: str, lines: str) -> "Index":
-        return self.without_entries(name, as_tables({name: lines})[name])
-
     def _without(self, name: str, table: Table, same: Callable[[str], str]) -> "Index":
         if not table or name not in self.counts:
             return self
-        table = as_tables({name: table})[name]
         changed, mask = self._copy(), len(self._buckets) - 1
         dropped: list[_Record] = []
         for chunk in table.chunks():

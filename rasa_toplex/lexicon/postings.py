@@ -19,7 +19,7 @@ _RECENT_SHARE = 8
 _END = hash("\n")
 
 
-def hashes(words: Sequence[str]) -> np.ndarray:
+def _hashes(words: Sequence[str]) -> np.ndarray:
     return _raw_hashes(words) & _WORD_MASK
 
 
@@ -29,7 +29,7 @@ def postings_of(keys: Sequence[str]) -> np.ndarray:
     is_end = raw == _END
     first, last = is_end[:-2], is_end[2:]
     posted = (raw[1:-1] & _WORD_MASK) | first * FIRST | last * LAST | ids[is_end.cumsum()[1:-1] - 1]
-    names = hashes("".join(words).split("\n")[1:-1]) | WHOLE | ids
+    names = _hashes("".join(words).split("\n")[1:-1]) | WHOLE | ids
     return np.concatenate([posted[~(is_end[1:-1] | (first & last))], names])
 
 
@@ -56,14 +56,16 @@ class Postings:
 
     def known(self, words: Sequence[str]) -> set[str]:
         """Those that are a word of some entry, or a whole entry run together."""
-        found = self._begins(hashes(words), _WORD_MASK)
+        found = self._begins(_hashes(words), _WORD_MASK)
         return {words[index] for index in found.nonzero()[0].tolist()}
 
-    def named(self, names: Sequence[str]) -> dict[str, list[int]]:
-        """The ids of the entries whose words, run together, spell each name."""
-        starts = hashes(names) | WHOLE
-        found = self._begins(starts, ~ID_MASK).nonzero()[0].tolist()
-        return {names[at]: self._ids(int(starts[at]), ID_MASK).tolist() for at in found}
+    def names(self, names: Sequence[str]) -> list[str]:
+        """Those that are a whole entry's words run together."""
+        found = self._begins(_hashes(names) | WHOLE, ~ID_MASK)
+        return [names[index] for index in found.nonzero()[0].tolist()]
+
+    def named(self, name: str) -> list[int]:
+        return self._ids(hash(name) & _WORD_MASK | WHOLE, ID_MASK).tolist()
 
     def count(self, word: str, place: int | None = None) -> int:
         start = hash(word) & _WORD_MASK | (place or 0)
@@ -75,10 +77,10 @@ class Postings:
         if not 0 < min(counts) <= limit:
             return []
         rarest, *others = (choices[index] for index in np.argsort(counts))
-        starts = hashes(rarest).tolist()
+        starts = _hashes(rarest).tolist()
         ids = np.unique(np.concatenate([self._ids(start, ~_WORD_MASK) for start in starts]))
         for words in others:
-            wanted = (hashes(words)[:, None] | (INNER, FIRST, LAST)).reshape(-1, 1) | ids
+            wanted = (_hashes(words)[:, None] | (INNER, FIRST, LAST)).reshape(-1, 1) | ids
             ids = ids[self._begins(wanted, -1).any(axis=0)]
         return ids.tolist()
 

@@ -1,19 +1,23 @@
 """A table of entries, kept compactly."""
 
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from itertools import zip_longest
+from itertools import islice, zip_longest
 
+from rasa_toplex.errors import LexiconError
 from rasa_toplex.lexicon.entries import (
     MAX_ENTRIES,
     Entry,
     chunks_of,
+    entry_list,
     entry_of,
-    join_lines,
-    to_lines,
+    line_of,
+    shown,
 )
 
 _BLOCK_CHARACTERS = 4096
+_UNWRITABLE = re.compile("[\0\ud800-\udfff]")
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,12 +30,19 @@ class Table:
     @classmethod
     def of(cls, entries: object, *, limit: int = MAX_ENTRIES) -> "Table":
         """Check entries as users give them (texts, `{text, value}` or `Entry`); skip blank ones."""
-        return cls(to_lines(entries, limit=limit))
+        lines = [line_of(entry) for entry in islice(entry_list(entries), limit + 1)]
+        if len(lines) > limit:
+            raise LexiconError(f"There are more entries than the limit of {limit:,}.")
+        return cls.of_lines(lines)
 
     @classmethod
     def of_lines(cls, lines: Iterable[str]) -> "Table":
         """Of lines from `to_line` or `chunks`, for readers that check each entry in its place."""
-        return cls(join_lines(lines))
+        packed = "\n".join(filter(None, lines))
+        if ("\0" in packed or not packed.isascii()) and (found := _UNWRITABLE.search(packed)):
+            line = packed[packed.rfind("\n", 0, found.start()) + 1 : found.end()]
+            raise LexiconError(f"The entry {shown(line)} holds a character that is not text.")
+        return cls(packed and packed + "\n")
 
     @classmethod
     def join(cls, tables: Iterable["Table"]) -> "Table":

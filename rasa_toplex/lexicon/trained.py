@@ -1,15 +1,13 @@
 """The lexicon that training saves: tables, synonyms, annotated values and copies of files."""
 
-import hashlib
 import json
 import logging
-import os
 import random
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
-from pathlib import Path
+from types import SimpleNamespace
 
 import msgspec
 
@@ -18,16 +16,15 @@ from rasa_toplex.errors import LexiconError
 from rasa_toplex.lexicon.annotated import annotated_entries, annotated_table
 from rasa_toplex.lexicon.entries import ANY_ENTITY, Entry, checked_name, entry_of
 from rasa_toplex.lexicon.folding import fold
-from rasa_toplex.lexicon.formats.columns import Columns, split_columns
-from rasa_toplex.lexicon.formats.files import Snapshot, list_files, read_snapshot
+from rasa_toplex.lexicon.formats.files import Snapshot
 from rasa_toplex.lexicon.index import Index, keys_of
 from rasa_toplex.lexicon.layers import Layer
 from rasa_toplex.lexicon.links import Links, learn_links
-from rasa_toplex.lexicon.locations import effective_locations, refuse_secrets
 from rasa_toplex.lexicon.matchers.base import Matcher, MatcherSettings, WordRanks
 from rasa_toplex.lexicon.matchers.learning import learn_settings
 from rasa_toplex.lexicon.matchers.registry import MATCHERS
-from rasa_toplex.lexicon.tables import Table, Tables, as_tables, merged
+from rasa_toplex.lexicon.sources.snapshots import read_snapshots
+from rasa_toplex.lexicon.tables import Table, Tables, merged
 from rasa_toplex.lexicon.view import LexiconView
 from rasa_toplex.options import Options
 
@@ -80,9 +77,8 @@ class TrainedLexicon:
         all_values: bool = False,
     ) -> "TrainedLexicon":
         """`all_values` keeps the annotated values that map to nothing, too."""
-        refuse_secrets(options)
-        snapshots = _read_file_sources(options)
-        in_files = merged(as_tables(it) for files in snapshots.values() for it in files.values())
+        snapshots = read_snapshots(options)
+        in_files = merged(it for files in snapshots.values() for it in files.values())
         tables = {
             checked_name(name): _lookup_table(name, sorted(set(entries)))
             for name, entries in sorted(corpus.tables.items())
@@ -105,7 +101,7 @@ class TrainedLexicon:
             snapshots,
             tuple(MATCHERS),
             settings,
-            {} if words is None else words,
+            _ranked(words),
         )
         trained.layers  # noqa: B018  (what cannot be indexed must fail now, not at loading)
         trained._report([*tables, *in_files], options)
@@ -137,7 +133,7 @@ class TrainedLexicon:
             },
             stored.matchers,
             stored.settings,
-            {} if words is None else words,
+            _ranked(words),
         )
 
     @cached_property
@@ -160,16 +156,12 @@ class TrainedLexicon:
 
     @cached_property
     def _view(self) -> LexiconView:
-        sources = (
-            Index(merged(map(as_tables, files.values()))) for files in self.snapshots.values()
-        )
+        sources = (Index(merged(files.values())) for files in self.snapshots.values())
         return LexiconView([*map(self.links.layer, sources), *self.layers], self.matchers)
 
     @cached_property
     def _listed_texts(self) -> dict[str, list[str]]:
-        in_files = (
-            as_tables(tables) for files in self.snapshots.values() for tables in files.values()
-        )
+        in_files = (tables for files in self.snapshots.values() for tables in files.values())
         texts: dict[str, dict[str, None]] = defaultdict(dict)
         for name, table in merged([*in_files, self.tables]).items():
             for entity in self.links.served_by(name):
@@ -206,35 +198,10 @@ def _annotated_layer(tables: Tables, links: Links) -> Layer:
     return Layer(Index(tables), {entity: (entity,) for entity in links.entities}, "annotated")
 
 
-def source_fingerprint(options: Options) -> str:
-    """A digest of the files that training reads. Stores and URLs are no part of it."""
-    refuse_secrets(options)
-    digest = hashlib.sha256()
-    for source, columns in _file_sources(options):
-        digest.update(os.fsencode(source) + repr(tuple(columns)).encode())
-        for name, path in list_files(Path(source)).items() if Path(source).exists() else ():
-            digest.update(os.fsencode(name) + b"\0" + hashlib.sha256(path.read_bytes()).digest())
-    return digest.hexdigest()
-
-
-def _file_sources(options: Options) -> list[tuple[str, Columns]]:
-    files = (place.address for place in effective_locations(options) if place.kind == "file")
-    return [(os.path.normpath(path), columns) for path, columns in map(split_columns, files)]
-
-
-def _read_file_sources(options: Options) -> dict[str, Snapshot]:
-    snapshots = {}
-    for source, columns in _file_sources(options):
-        if Path(source).exists():
-            snapshots[source] = read_snapshot(Path(source), columns)
-        else:
-            logger.warning(
-                "The lexicon source %s does not exist in %s. Training goes on without it, and the "
-                "model reads it once it is there.",
-                source,
-                Path.cwd(),
-            )
-    return snapshots
+def _ranked(words: WordRanks | None) -> WordRanks:
+    if words is None or hasattr(words, "get"):
+        return {} if words is None else words
+    return SimpleNamespace(get=lambda word: 5000 if word in words else None)
 
 
 def _lookup_table(name: str, entries: list[str]) -> Table:
@@ -280,7 +247,7 @@ def _gives_value(owner: Layer, name: str, entry: Entry) -> bool:
 
 
 def _packed(tables: Tables) -> _PackedTables:
-    return {name: table.packed for name, table in as_tables(tables).items()}
+    return {name: table.packed for name, table in tables.items()}
 
 
 def _unpacked(tables: _PackedTables) -> Tables:

@@ -9,19 +9,15 @@ from rasa_toplex.lexicon.layers import Layer, Layers
 from rasa_toplex.lexicon.matchers.base import (
     MAX_MATCHES,
     Matcher,
-    MatcherSettings,
     Query,
     Resolution,
 )
-from rasa_toplex.lexicon.matchers.exact import ExactMatcher
-
-_EXACT = (ExactMatcher(MatcherSettings(), {}),)
 
 
 class LexiconView:
     """Layers in their order of precedence. It never changes, so threads may share it."""
 
-    def __init__(self, layers: Iterable[Layer], matchers: Sequence[Matcher] = _EXACT) -> None:
+    def __init__(self, layers: Iterable[Layer], matchers: Sequence[Matcher]) -> None:
         self._layers = Layers(layers)
         self._matchers = matchers
 

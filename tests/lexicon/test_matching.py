@@ -7,12 +7,12 @@ from hypothesis import strategies as st
 from rasa_toplex.data.corpus import Corpus
 from rasa_toplex.data.tokens import tokenize
 from rasa_toplex.errors import LexiconError
-from rasa_toplex.lexicon.entries import MAX_MESSAGE_ENTRIES, Entry, Match, join_lines
+from rasa_toplex.lexicon.entries import MAX_MESSAGE_ENTRIES, Entry, Match
 from rasa_toplex.lexicon.folding import fold, fold_all, fold_tokens
 from rasa_toplex.lexicon.index import Index
 from rasa_toplex.lexicon.matchers.base import MAX_MATCHES, Resolution
 from rasa_toplex.lexicon.own import read_own
-from rasa_toplex.lexicon.sources import base as source
+from rasa_toplex.lexicon.tables import Table
 from rasa_toplex.lexicon.trained import TrainedLexicon
 from rasa_toplex.options import Options
 from tests.lexicon.helpers import annotated, found, train, warnings_in
@@ -200,25 +200,8 @@ def test_an_unknown_type_in_a_message_is_reported_once_without_its_text(follow, 
     assert "contcat" not in warning
 
 
-LINES = st.lists(st.sampled_from(["a", "A", "a\tx", "b c", "b", "é", "", "long one"]), max_size=40)
-
-
-@given(st.lists(st.dictionaries(st.sampled_from("pq"), LINES), min_size=2, max_size=4))
-def test_an_updated_index_equals_a_new_one_and_leaves_the_old_alone(versions):
-    def rows(index):
-        keys = ("a", "b c", "b", "e", "long one")
-        return index.counts, [set(index.lookup(key)) for key in keys]
-
-    copy = source.Copy({}, Index())
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(source, "_BLOCK", 3)
-        for version in versions:
-            old, copy = copy, copy.updated({k: join_lines(v) for k, v in version.items()})
-            assert rows(copy.entries) == rows(Index(copy.tables))
-            assert rows(old.entries) == rows(Index(old.tables))
-
-
 def test_an_index_grows():
-    index = Index({"p": "first\tv\n"}).with_lines("q", join_lines(f"n{n}" for n in range(5000)))
+    index = Index({"p": Table.of(Entry("first", "v"))})
+    index = index.with_entries("q", Table.of(f"n{n}" for n in range(5000)))
     assert index.counts == {"p": 1, "q": 5000}
-    assert index.without_table("q").lookup("first") == [("p", ("first", "v"))]
+    assert index.with_table("q", Table()).lookup("first") == [("p", ("first", "v"))]

@@ -8,7 +8,8 @@ import pytest
 from rasa_toplex.data.corpus import Corpus
 from rasa_toplex.errors import LexiconError, OptionError
 from rasa_toplex.lexicon.locations import effective_locations
-from rasa_toplex.lexicon.trained import StoredLexicon, TrainedLexicon, source_fingerprint
+from rasa_toplex.lexicon.sources.snapshots import source_fingerprint
+from rasa_toplex.lexicon.trained import StoredLexicon, TrainedLexicon
 from rasa_toplex.options import Options
 from tests.lexicon.helpers import annotated, found, listed, train, warnings_in
 
@@ -54,16 +55,18 @@ def test_stated_links_replace_inferred_ones():
 
 def test_unlinked_and_frozen_tables_and_regexes_are_reported(caplog):
     caplog.set_level(logging.INFO)
-    corpus = Corpus([annotated("city", "Rome")], {"citty": ["A"], "city": ["B"]}, {}, ["zip"])
+    corpus = Corpus(
+        [annotated("city", "Rome")], {"citty": ["A"], "city": ["B"]}, {}, {"zip": ["1"]}
+    )
     TrainedLexicon.build(corpus, Options())
     assert "Did you mean 'city'?" in warnings_in(caplog)[0]
-    assert "Regexes are not used here (zip)" in caplog.text
+    assert "The regex 'zip' serves no entity type" in caplog.text
     assert "needs training: city. " in caplog.text
     assert 'lexicon_sources: ["data"]' in caplog.text
 
 
 def test_deleting_a_line_removes_what_training_saw(follow):
-    Path("city.csv").write_text("Oslo\nNYC,New York\nBern\n")
+    Path("city.csv").write_text("text,value\nOslo\nNYC,New York\nBern\n")
     trained = train(
         {"city": ["oslo", "NYC", "Frozen"]},
         {"NYC": "New York"},
@@ -72,7 +75,7 @@ def test_deleting_a_line_removes_what_training_saw(follow):
     )
     live = follow("city.csv", trained=trained)
     assert live.view().resolve("city", "nyc")[:2] == ("New York", True)
-    Path("city.csv").write_text("Bern\n")
+    Path("city.csv").write_text("text,value\nBern\n")
     live.refresh()
     assert found(live.view(), "Oslo NYC Frozen") == [("city", "Frozen")]
     assert live.view().resolve("city", "nyc")[:2] == (None, False)

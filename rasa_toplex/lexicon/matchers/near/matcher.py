@@ -37,7 +37,7 @@ class NearMatcher(Matcher):
         if not readings:
             return
 
-        # The longest first: what lies within a match of its own type, or in a pattern, adds nothing.
+        # The longest first: what lies in a match of its own type, or in a pattern, adds nothing.
         covered: dict[int, list[Match]] = {}
         for match in found:
             _cover(covered, match)

@@ -16,7 +16,7 @@ from rasa_toplex.lexicon.postings import Postings
 MAX_WORDS = 12
 _MAX_CHANGES = 2
 _MAX_UNKNOWN = 2  # words that no entry holds can only be halves of one that it does
-_BEAM = 40
+_BEAM, _MAX_NAMES, _MAX_REPEATS = 16, 500, 10  # these bound the work on a hostile message
 _MIN_NAME, _MIN_LONE_TYPO = 3, 4
 _LINKS = frozenset(["in", "en", "by", "from", "von"])  # "kettle in blue" is a "blue kettle"
 _MAX_LINKED_WORDS = 4
@@ -87,9 +87,9 @@ def whole_names(
             if prefixes or len(spelling.chosen) == len(order):
                 spelt.setdefault(spelling.name, []).append((order, spelling))
     readings = []
-    for name, ids in searched.postings.named(list(spelt)).items():
-        for held in searched.entries(ids):
-            for order, spelling in spelt[name]:
+    for name in searched.postings.names(list(spelt))[:_MAX_NAMES]:
+        for held in searched.entries(searched.postings.named(name)):
+            for order, spelling in spelt[name][:_MAX_REPEATS]:
                 places = order[: len(spelling.chosen)]
                 typed = [words[place] for place in places]
                 if judged := _judged(typed, spelling.chosen, held, searched):

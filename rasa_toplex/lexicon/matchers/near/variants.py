@@ -20,6 +20,7 @@ _RISK_A_RIVAL = 6e-5  # for a word of five letters and a weight of one
 _FALL_A_LETTER, _LONGEST_COUNTED = 0.5, 11
 _PLURAL, _CAPITALISED_PLURAL, _OWN_AFFIX, _FOREIGN_SUFFIX, SPACING = 0.05, 2.0, 0.2, 8.0, 0.5
 _TYPO_IN_PLURAL = 3.0
+_MAX_SEARCHED_WORDS = 100
 _MAX_VARIANTS = 12
 
 
@@ -48,20 +49,18 @@ def find_variants(
     """
     guesses = [_forms(word.key, word.rank is None or bool(languages)) for word in words]
     known = postings.known([guess for many in guesses for guess in many])
-    found = []
+    found, searches = [], 0
     for word, guessed in zip(words, guesses, strict=True):
         variants = [Variant(word.key)] if word.key in known else []
         if not word.fixed:
             if bases := known.intersection(guessed[1:]):
                 variants += _inflections(word, sorted(bases), languages)
-            if thorough or (word.rare and word.key not in known):
+            may_be_typo = thorough or (word.rare and word.key not in known)
+            if may_be_typo and (searches := searches + 1) <= _MAX_SEARCHED_WORDS:
                 taken = {word.key, *(variant.word for variant in variants)}
                 near = postings.known(typos.neighbours(word.key)) - taken
                 variants += _typos(word, near, word.key in known)
-            if not variants and word.rank is None and word.key.endswith("s") and len(word.key) > 5:
-                singular = word._replace(key=word.key[:-1])
-                slips = _typos(singular, postings.known(typos.neighbours(singular.key)), False)
-                variants += [it._replace(weight=it.weight * _TYPO_IN_PLURAL) for it in slips]
+                variants = variants or _typos_in_plural(word, postings)
             variants.sort(key=lambda it: (it.doubtful, it.typo, it.weight, it.word))
         found.append(variants if thorough else variants[:_MAX_VARIANTS])
     return found
@@ -86,6 +85,14 @@ def _inflections(word: Typed, bases: list[str], languages: Collection[str]) -> I
                 yield Variant(base, _FOREIGN_SUFFIX)
 
 
+def _typos_in_plural(word: Typed, postings: Postings) -> list[Variant]:
+    if word.rank is not None or len(word.key) < 6 or not word.key.endswith("s"):
+        return []
+    singular = word._replace(key=word.key[:-1])
+    slips = _typos(singular, postings.known(typos.neighbours(singular.key)), False)
+    return [variant._replace(weight=variant.weight * _TYPO_IN_PLURAL) for variant in slips]
+
+
 def _typos(word: Typed, near: set[str], in_lexicon: bool) -> Iterator[Variant]:
     for meant in near:
         if (weight := typos.typo_weight(word.key, meant)) is None:
@@ -93,6 +100,6 @@ def _typos(word: Typed, near: set[str], in_lexicon: bool) -> Iterator[Variant]:
         if word.rank is None and not in_lexicon:
             yield Variant(meant, weight, True)
         else:
-            # A rare word may be a slip after all, as `blu` in `blu kettle`, but not `rug` for `mug`.
+            # A rare word may be a slip after all, as in `blu kettle`, unless a letter is wrong.
             slip = word.rare and not in_lexicon and set(word.key) <= set(meant)
             yield Variant(meant, weight, True, doubtful=not slip, needs_sequel=True)
