@@ -2,8 +2,8 @@
 
 import hashlib
 from abc import abstractmethod
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple
 
 from rasa_toplex.lexicon.formats.parsing import Contents
 from rasa_toplex.lexicon.locations import Location
@@ -15,7 +15,8 @@ from rasa_toplex.lexicon.tables import Tables, as_tables, merged
 Documents = dict[str, Contents]  # the last good copy of each, by its name within the source
 
 
-class _Known(NamedTuple):
+@dataclass(frozen=True)
+class _Known:
     documents: Documents
     tables: Tables  # what `index` holds
     index: Indexed
@@ -60,7 +61,7 @@ class DocumentSource(Source):
 
     def poll(self) -> None:
         if not self._known.indexed:
-            self._known = self._known._replace(documents=self._starting_copy())
+            self._known = replace(self._known, documents=self._starting_copy())
         try:
             self.fetch()
         finally:

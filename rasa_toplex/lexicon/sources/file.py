@@ -67,7 +67,8 @@ class FileSource(DocumentSource):
         return [name for name in names if now.get(name) == seen.get(name)]
 
     def _read(self, names: list[str], seen: dict[str, _Signature]) -> None:
-        documents, signatures, faults = map(dict, (self.documents, self._signatures, self._faults))
+        documents, faults = dict(self.documents), dict(self._faults)
+        signatures = dict(self._signatures)
         named = not self._path.is_dir()
         for name in names:
             faults.pop(name, None)

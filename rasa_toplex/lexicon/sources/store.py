@@ -1,7 +1,7 @@
 """Following a store through its log. The store is the truth, whatever happened to it."""
 
 import logging
-from typing import NamedTuple
+from dataclasses import dataclass
 
 from rasa_toplex.lexicon.locations import Location
 from rasa_toplex.lexicon.sources.base import Content, Indexed, Source
@@ -15,7 +15,8 @@ logger = logging.getLogger(__name__)
 POLL_SECONDS = 0.2
 
 
-class _Known(NamedTuple):
+@dataclass(frozen=True)
+class _Known:
     position: Position | None
     index: Indexed
 
