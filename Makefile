@@ -1,5 +1,7 @@
 BIN := .venv/bin
-CORE_TESTS := $(addprefix tests/,cli data evaluation hermit lexicon runtime top training test_options.py)
+# These need Rasa, or are slow and would show nothing new under another Python.
+NOT_CORE := rasa_integration example benchmarks needs review test_quick_start.py test_released.py \
+	$(addprefix server/test_,playground.py swaps.py containers.py rasa_endpoint.py)
 export RASA_TELEMETRY_ENABLED := false
 
 .PHONY: venv demo test test-core lint
@@ -15,10 +17,10 @@ demo: venv
 test: venv
 	$(BIN)/python -m pytest -n 2 --dist loadgroup
 
-# The core alone, as newer Pythons get it: no Rasa, and numpy 2.
+# The core alone, as Python 3.14 gets it: no Rasa, numpy 2 and the newest torch.
 test-core:
 	@sh scripts/make-venv.sh core
-	.venv-core/bin/python -m pytest -n 2 --dist loadfile $(CORE_TESTS)
+	.venv-core/bin/python -m pytest -n 2 --dist loadfile $(addprefix --ignore=tests/,$(NOT_CORE))
 
 lint: venv
 	$(BIN)/ruff check .

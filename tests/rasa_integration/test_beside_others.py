@@ -134,7 +134,7 @@ def test_fallback_classifier_changes_the_intent_and_keeps_the_tree(bot, componen
 def test_one_component_can_give_the_intent_and_the_other_the_entities(bot):
     bot.configure(
         bot.step("HermitTagger", entity_recognition=False, ranking_length=2),
-        bot.step("TopParser", intent_classification=False, epochs=MEMORISING_EPOCHS),
+        bot.step("TopParser", intent_classification=False, epochs=30),
     )
     parsed = parse(bot.load(bot.train("nlu")), "fly to Oslo")
     assert len(parsed["intent_ranking"]) == 2

@@ -25,8 +25,9 @@ def test_rasa_test_nlu(assistant, tmp_path):
     assert entities["city.to"]["f1-score"] > 0.8
 
 
-def test_cross_validation(bot, component):
-    bot.configure(bot.step(component, epochs=30))  # with no entity found, Rasa writes no report
+def test_cross_validation(bot):
+    # With no entity found, Rasa writes no report.
+    bot.configure(bot.step("HermitTagger", epochs=30))
     bot.rasa("test", "nlu", "--cross-validation", "--folds", 2)
     assert report(bot.folder / "results", "intent")["book_trip"]["support"] == 6
-    assert report(bot.folder / "results", component)["city.to"]["support"] == 5
+    assert report(bot.folder / "results", "HermitTagger")["city.to"]["support"] == 5
