@@ -6,9 +6,8 @@ from typing import NamedTuple
 
 import regex
 
-from rasa_toplex.data.tokens import MAX_MESSAGE_CHARACTERS
+from rasa_toplex.data.tokens import MAX_MESSAGE_CHARACTERS, text_key
 from rasa_toplex.errors import DataError
-from rasa_toplex.evaluation.splits import text_key
 
 MAX_DISTINCT_MESSAGES = 100_000
 

@@ -16,7 +16,9 @@ logger = logging.getLogger(__name__)
 # Short queries, since a long reader of an SQLite file would lock out the running assistant.
 _PAGE = 1000
 _NEWEST = 2**63 - 1
-_SQLITE_QUERY = f"SELECT id, data FROM events WHERE type_name = 'user' AND id < ? ORDER BY id DESC LIMIT {_PAGE}"
+_SQLITE_QUERY = (
+    "SELECT id, data FROM events WHERE type_name = 'user' AND id < ? ORDER BY id DESC LIMIT ?"
+)
 _EXTERNAL_PREFIX = "EXTERNAL: "  # Rasa's own text for a reminder or a triggered intent
 
 _Rows = Sequence[tuple[int, str | None]]
@@ -29,7 +31,7 @@ def sqlite_messages(path: Path) -> Iterator[str]:
     try:
         with closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True)) as database:
             yield from _messages(
-                lambda below: database.execute(_SQLITE_QUERY, (below,)).fetchall(), str(path)
+                lambda below: database.execute(_SQLITE_QUERY, (below, _PAGE)).fetchall(), str(path)
             )
     except sqlite3.Error as fault:
         raise DataError(f"Cannot read {path} as Rasa's tracker store: {fault}.") from None
