@@ -169,6 +169,22 @@ def test_an_old_copy_on_disk_casts_no_doubt_on_what_training_read(follow):
     assert (listed(live, *CITIES), live.states()[0].live) == (["Oslo", "Bern"], True)
 
 
+@pytest.mark.parametrize("source", ["city.txt", "sqlite:///lexicon.db"])
+def test_a_withdrawn_entry_is_not_taken_for_its_neighbour_after_a_restart(follow, source):
+    def hold(*cities):
+        write("city.txt", *cities)
+        open_store().replace("city", cities)
+
+    hold("Velmorandia")
+    live = follow(source)
+    assert listed(live, "Velmorandria") == ["Velmorandria"]  # as a typo
+    for cities in (["Velmorandia", "Velmorandria"], ["Velmorandia"]):
+        hold(*cities)
+        live.refresh()
+    for replica in (live, follow(source), follow(source)):
+        assert listed(replica, "Velmorandia", "Velmorandria") == ["Velmorandia"]
+
+
 @pytest.mark.skipif(os.name == "nt", reason="needs POSIX permissions")
 def test_the_copy_on_disk_is_private(follow):
     write("city.txt", "Oslo")

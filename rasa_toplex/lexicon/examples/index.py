@@ -12,6 +12,8 @@ _Examples = dict[str, tuple[str, Example]]  # each with its key, by its line
 class ExampleSet:
     """Sources change it as they change an index of entries. It has one table, and never changes."""
 
+    withdrawn = ()  # only entries are matched loosely, and so must be remembered
+
     def __init__(
         self, source: str, examples: _Examples | None = None, former: _Examples | None = None
     ) -> None:
@@ -31,7 +33,10 @@ class ExampleSet:
         yield {TABLE: Table.of_lines(self._examples)}
 
     def replaced_by(self, tables: Tables) -> "ExampleSet":
-        return self.without_table(TABLE).with_entries(TABLE, tables.get(TABLE, Table()))
+        return self.with_table(TABLE, tables.get(TABLE, Table()))
+
+    def with_table(self, name: str, table: Table) -> "ExampleSet":
+        return self._only({}).with_entries(name, table)
 
     def with_entries(self, name: str, table: Table) -> "ExampleSet":
         lines = _lines(table) - self._examples.keys()
@@ -53,9 +58,6 @@ class ExampleSet:
         if not (gone := set(map(key_of, _lines(table)))):
             return self
         return self._only({line: it for line, it in self._examples.items() if it[0] not in gone})
-
-    def without_table(self, name: str) -> "ExampleSet":
-        return self._only({})
 
     def _only(self, examples: _Examples) -> "ExampleSet":
         return ExampleSet(self._source, examples, self._examples)

@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable
 import numpy as np
 
 from rasa_toplex.lexicon.sources.base import Indexed
-from rasa_toplex.lexicon.tables import Table, Tables, as_tables
+from rasa_toplex.lexicon.tables import Table, Tables
 
 logger = logging.getLogger(__name__)
 
@@ -46,11 +46,17 @@ class Update:
 
     def replace(self, name: str, table: Table) -> None:
         self._count_absent([name], {name: table})
-        self.index = self.index.without_table(name).with_entries(name, table)
+        self.index = self.index.with_table(name, table)
 
     def replace_all(self, tables: Tables) -> None:
         self._count_absent(self.index.counts.keys() | tables.keys(), tables)
         self.index = self.index.replaced_by(tables)
+
+    def recall(self, former: Tables, now: Tables) -> None:
+        """Tell a new index what was once listed, so that it is not taken for a near entry."""
+        for name, table in former.items():
+            found = now.get(name, Table()).changes_since(table, _MAX_CHANGED_LINES)
+            self.index = self.index.with_withdrawn(name, found[0] if found else table)
 
     def log(self, title: str) -> None:
         small = []
@@ -74,8 +80,7 @@ class Update:
     def _count_absent(self, names: Collection[str], tables: Tables) -> None:
         held = [name for name in names if name in self.index.counts]
         old: dict[str, list[np.ndarray]] = {name: [] for name in held}
-        pieces = getattr(self.index, "pieces", None) or self.index._pieces
-        for piece in map(as_tables, pieces()) if held else ():
+        for piece in self.index.pieces() if held else ():
             for name in piece.keys() & old.keys():
                 old[name].append(_hashes(piece[name].chunks()))
         self._withdrawn.update(dict.fromkeys(names, 0))

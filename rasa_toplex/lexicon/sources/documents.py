@@ -9,8 +9,8 @@ from rasa_toplex.lexicon.formats.parsing import Contents
 from rasa_toplex.lexicon.locations import Location
 from rasa_toplex.lexicon.sources.base import Content, Copy, Indexed, Source
 from rasa_toplex.lexicon.sources.changes import Update
-from rasa_toplex.lexicon.sources.last_good import LastGoodFile
-from rasa_toplex.lexicon.tables import Tables, as_tables, merged
+from rasa_toplex.lexicon.sources.last_good import LastGood, LastGoodFile
+from rasa_toplex.lexicon.tables import Tables, merged
 
 Documents = dict[str, Contents]  # the last good copy of each, by its name within the source
 
@@ -28,11 +28,10 @@ class DocumentSource(Source):
 
     def __init__(self, location: Location, content: Content) -> None:
         super().__init__(location, content)
-        self._snapshot = {
-            name: Contents(as_tables(it)) for name, it in content.snapshot(location).items()
-        }
+        self._snapshot = {name: Contents(it) for name, it in content.snapshot(location).items()}
         self._known = _Known({}, {}, content.empty(location), indexed=False)
         self._saved: Documents | None = None
+        self._withdrawn_before: Tables = {}
 
     @abstractmethod
     def fetch(self) -> None:
@@ -74,20 +73,19 @@ class DocumentSource(Source):
         tables = merged(document.tables for document in documents.values())
         update = Update(known.index)
         update.edit(known.tables, tables)
-        index = update.index
         if known.indexed:
             update.log(self.title)
-        else:  # what went while no model ran is withdrawn too
+        else:  # what went before this model started is withdrawn too
             for former in (self._snapshot, known.documents):
-                for name, table in merged(document.tables for document in former.values()).items():
-                    if table != tables.get(name):
-                        index = index.with_withdrawn(name, table)
-        self._known = _Known(documents, tables, index, indexed=True)
+                update.recall(merged(document.tables for document in former.values()), tables)
+            update.recall(self._withdrawn_before, {})
+        self._known = _Known(documents, tables, update.index, indexed=True)
 
     def save(self) -> None:
         documents = self._read_here()
         if documents and documents != self._saved:
-            self._file.write(documents, self._snapshot_digest)
+            withdrawn = merged(piece for lost in self.index.withdrawn for piece in lost.pieces())
+            self._file.write(LastGood(documents, withdrawn, self._snapshot_digest))
         self._saved = documents
 
     def _read_here(self) -> Documents:
@@ -99,7 +97,7 @@ class DocumentSource(Source):
         """The copy that was last read on this machine, or else training's."""
         if (found := self._file.read()) is None:
             return self._snapshot
-        documents, snapshot_digest = found
+        documents, self._withdrawn_before, snapshot_digest = found
         if snapshot_digest == self._snapshot_digest:
             self._saved = documents
         if self.exists():

@@ -5,20 +5,27 @@ import logging
 import os
 import tempfile
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import msgspec
 
 from rasa_toplex.lexicon.formats.parsing import Contents
-from rasa_toplex.lexicon.tables import Table
+from rasa_toplex.lexicon.tables import Table, Tables
 
 logger = logging.getLogger(__name__)
 
 
+class LastGood(NamedTuple):
+    documents: dict[str, Contents]
+    withdrawn: Tables
+    snapshot_digest: str  # of training's copy, in the model that saved this
+
+
 class _Saved(msgspec.Struct):
     format_version: Literal[1]
-    snapshot_digest: str  # of training's copy, in the model that saved this
     documents: dict[str, tuple[dict[str, str], str]]  # packed tables and text
+    withdrawn: dict[str, str]
+    snapshot_digest: str
 
 
 class LastGoodFile:
@@ -29,25 +36,23 @@ class LastGoodFile:
         self._title = title
         self._failed = False
 
-    def read(self) -> tuple[dict[str, Contents], str] | None:
-        """The documents and the snapshot's digest; None if the file is absent or of no use."""
+    def read(self) -> LastGood | None:
+        """None if the file is absent or of no use."""
         try:
             saved = msgspec.msgpack.decode((_folder() / self._name).read_bytes(), type=_Saved)
         except (OSError, RuntimeError, UnicodeError, msgspec.DecodeError):
             return None
         documents = {
-            name: Contents({table: Table(packed) for table, packed in tables.items()}, text)
+            name: Contents(_unpacked(tables), text)
             for name, (tables, text) in saved.documents.items()
         }
-        return documents, saved.snapshot_digest
+        return LastGood(documents, _unpacked(saved.withdrawn), saved.snapshot_digest)
 
-    def write(self, documents: dict[str, Contents], snapshot_digest: str) -> None:
-        plain = {
-            name: ({table: held.packed for table, held in tables.items()}, text)
-            for name, (tables, text) in documents.items()
-        }
+    def write(self, copy: LastGood) -> None:
+        documents = {name: (_packed(it.tables), it.text) for name, it in copy.documents.items()}
+        saved = _Saved(1, documents, _packed(copy.withdrawn), copy.snapshot_digest)
         try:
-            self._replace(msgspec.msgpack.encode(_Saved(1, snapshot_digest, plain)))
+            self._replace(msgspec.msgpack.encode(saved))
         except (OSError, RuntimeError, UnicodeError) as error:
             if not self._failed:
                 logger.info(
@@ -67,6 +72,14 @@ class LastGoodFile:
             Path(draft).replace(folder / self._name)
         finally:
             Path(draft).unlink(missing_ok=True)
+
+
+def _packed(tables: Tables) -> dict[str, str]:
+    return {name: table.packed for name, table in tables.items()}
+
+
+def _unpacked(tables: dict[str, str]) -> Tables:
+    return {name: Table(packed) for name, packed in tables.items()}
 
 
 def _folder() -> Path:

@@ -8,7 +8,7 @@ from rasa_toplex.lexicon.sources.base import Content, Indexed, Source
 from rasa_toplex.lexicon.sources.changes import Update
 from rasa_toplex.lexicon.stores.base import MissingStoreError, Store
 from rasa_toplex.lexicon.stores.log import Position, Reading
-from rasa_toplex.lexicon.tables import Table
+from rasa_toplex.lexicon.tables import Table, merged
 
 logger = logging.getLogger(__name__)
 
@@ -92,10 +92,6 @@ class StoreSource(Source):
         update.replace_all(reading.tables)
         if self.index.counts:
             update.log(self.title)
-        removed: dict[str, list[Table]] = {}
-        for change in reading.changes():
-            removed.setdefault(change.entity, []).append(Table(change.remove))
-        index = update.index
-        for name, tables in removed.items():  # a new replica, too, must know what went
-            index = index.with_withdrawn(name, Table.join(tables))
-        self._known = _Known(reading.position, index)
+        # A new replica, too, must know what went.
+        update.recall(merged({it.entity: Table(it.remove)} for it in reading.changes()), {})
+        self._known = _Known(reading.position, update.index)
