@@ -89,9 +89,6 @@ class Index:
         """Without the entries that have these texts, whatever their case and value."""
         return self._without(name, table, lambda line: identity(line.partition("\t")[0]))
 
-    def without_table(self, name: str) -> "Index":
-        return self.with_table(name, Table())
-
     def with_table(self, name: str, table: Table) -> "Index":
         """With these entries in place of the table's own."""
         if name not in self.counts:

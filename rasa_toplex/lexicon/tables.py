@@ -89,11 +89,6 @@ def merged(many: Iterable[Tables]) -> Tables:
     return {name: Table.join(found) for name, found in parts.items()}
 
 
-def as_tables(tables: dict[str, Table] | dict[str, str]) -> Tables:
-    """For callers that still pass packed strings."""
-    return {name: t if isinstance(t, Table) else Table(t) for name, t in tables.items()}
-
-
 def _without_common_ends(old: str, new: str) -> tuple[str, str]:
     block = _BLOCK_CHARACTERS
     room, head, tail = min(len(old), len(new)) - block, 0, 0
