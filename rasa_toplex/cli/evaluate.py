@@ -1,6 +1,7 @@
 """toplex evaluate: score a model, cross-validate its options, or set it beside an old one."""
 
 import sys
+from functools import partial
 from pathlib import Path
 
 import click
@@ -67,8 +68,8 @@ def evaluate(
         report = build_report(str(model), list(scored), floors=floors)
     else:
         examples = read_corpus(data).examples
-        old = (str(against), scoring.score_model(against, examples, [])) if against else None
-        new = scoring.score_model(model, examples, [] if against else None, examples)
+        score = partial(scoring.score_model, examples=examples, live_examples=not against)
+        new, old = score(model), (str(against), score(against)) if against else None
         report = build_report(str(model), [new], old, floors)
 
     if out:  # before printing, so that a closed pipe loses nothing

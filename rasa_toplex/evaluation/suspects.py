@@ -15,9 +15,11 @@ from rasa_toplex.data.tokens import text_key, tokenize
 from rasa_toplex.data.tree import Node, walk
 from rasa_toplex.evaluation.comparison import Comparison, overlap
 
-SURE_OF_INTENT = 0.7
+# Chosen on validation rows with planted errors, to blame few right labels.
+SURE_OF_INTENT = 0.5
 SURE_OF_ENTITY = 0.9
-IMPLAUSIBLE = 0.05
+IMPLAUSIBLE = 0.005
+_FEWEST_EXAMPLES = 3  # of a label, for the others to be able to vouch for one
 
 
 class Opinion(NamedTuple):
@@ -26,6 +28,10 @@ class Opinion(NamedTuple):
     intent: str
     confidence: float
     in_label: float  # the confidence in the example's own label
+
+    @property
+    def disputes_label(self) -> bool:
+        return self.confidence >= SURE_OF_INTENT and self.in_label < IMPLAUSIBLE
 
 
 @dataclass(frozen=True)
@@ -63,21 +69,30 @@ def find_suspects(
 ) -> list[Suspect]:
     """`learnt` has the texts that the model knows, and `unknown` the intents that it does not."""
     usage = _Usage(rows)
+    sizes = Counter(row.example.full_intent for row in rows)
     suspects = []
     for row in rows:
-        if row.gold_intent and row.gold_intent not in unknown:
-            intent = _other_intent(row, opinions.get(row.example), row.text in learnt)
-            suspects += [intent] if intent else _other_entities(row, usage)
+        if not row.gold_intent or row.gold_intent in unknown:
+            continue
+        opinion = opinions.get(row.example)
+        if row.text not in learnt:
+            opinion = opinion and _with_the_models(opinion, row)
+        elif sizes[row.example.full_intent] < _FEWEST_EXAMPLES:
+            opinion = None
+        if row.intent_scored and opinion and opinion.disputes_label:
+            suspects.append(_suspect(row, opinion.intent, None, opinion.confidence))
+        else:
+            suspects += _other_entities(row, usage)
     return sorted(suspects, key=lambda suspect: (suspect.words is not None, -suspect.confidence))
 
 
-def _other_intent(row: Comparison, opinion: Opinion | None, learnt: bool) -> Suspect | None:
-    if not row.intent_scored or not opinion or opinion.in_label > IMPLAUSIBLE:
+def _with_the_models(opinion: Opinion, row: Comparison) -> Opinion | None:
+    """The model has not seen this example, so its answer is held out too, and better informed."""
+    if row.answer_right or not row.predicted_intent:
         return None
-    agreed = learnt or opinion.intent == (row.predicted_response or row.predicted_intent)
-    if not agreed or opinion.confidence < SURE_OF_INTENT:
-        return None
-    return _suspect(row, opinion.intent, None, opinion.confidence)
+    given = dict([*row.parse.ranking, *row.parse.responses])
+    in_label = max(opinion.in_label, given.get(row.gold_response or row.example.intent, 0.0))
+    return Opinion(row.predicted_response or row.predicted_intent, row.parse.confidence, in_label)
 
 
 def _other_entities(row: Comparison, usage: "_Usage") -> Iterator[Suspect]:

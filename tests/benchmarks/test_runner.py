@@ -1,5 +1,6 @@
 import json
 import re
+from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 
@@ -8,9 +9,12 @@ from click.testing import CliRunner
 
 from rasa_toplex.benchmarks import datasets, runner
 from rasa_toplex.benchmarks.experiments import EXPERIMENTS
+from rasa_toplex.benchmarks.rasa_system import Rasa
 from rasa_toplex.benchmarks.systems import Setup, make_system
 from rasa_toplex.benchmarks.trials import Trial
+from rasa_toplex.benchmarks.workspace import Answers, Workspace, digest
 from rasa_toplex.cli.main import app
+from rasa_toplex.data.parse import Parse
 from rasa_toplex.data.writing import write_corpus
 from rasa_toplex.errors import ToplexError
 from tests import toy
@@ -38,16 +42,39 @@ def test_our_network_takes_every_kind_of_trial_on_one_training(tmp_path, monkeyp
     monkeypatch.setattr(datasets, "load", lambda *_, **__: split)
     listed = Trial("message", split.test, {"city": ["Vilm"]}, against="plain")
     trials = [Trial("plain", split.test), listed, replace(listed, name="file", watched=True)]
+    taught = [toy.example("[IN:new_topic make it so ]")]
+    trials += [Trial("asked", split.test, asked=[["city"]]), Trial("live", taught, live=taught)]
     part = replace(EXPERIMENTS["top"][0], trials=lambda _: trials)
     plan = runner.Plan(tmp_path, setup=Setup({"encoder": str(tiny_encoder)}), torch=True)
     records = list(runner.run([part], plan))
     assert [(r.case, r.system.endswith("(torch)")) for r in records] == [
         *[(case, in_torch) for case in ("plain", "message") for in_torch in (False, True)],
-        ("file", False),
+        *[("file", False), ("asked", False), ("asked", True), ("live", False)],
     ]
     assert {record.figures["exact_match"] for record in records} == {100}
-    assert records[-1].figures["change"] == 0
+    assert records[4].figures["change"] == 0
     assert len({record.figures["train_seconds"] for record in records}) == 1
+
+
+def test_each_seed_trains_once_for_all_experiments_and_others_run_once(tmp_path, monkeypatch):
+    asked = []
+
+    def predict(_, corpus, requests):
+        asked.extend(
+            (r.system.name, digest(r.system.training_identity(), corpus)) for r in requests
+        )
+        return [Answers(list(map(Parse, r.texts)), {"code": None}) for r in requests]
+
+    monkeypatch.setattr(Workspace, "predict", predict)
+    monkeypatch.setattr(Rasa, "check", lambda _: None)
+    write_corpus(toy.corpus(), tmp_path / "nlu.yml")
+    plan = runner.Plan(tmp_path, ["top", "rasa"], own_data=[tmp_path / "nlu.yml"], seeds=3)
+    records = [
+        r for name in ("compare", "typos", "live") for r in runner.run(EXPERIMENTS[name], plan)
+    ]
+    assert Counter(name for name, _ in set(asked)) == {"top": 3, "rasa": 1}
+    assert len({record.identity for record in records}) == 2
+    assert [r.system for r in records if r.case == "half of the wrong rows live"] == ["top"] * 3
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,9 @@
 from dataclasses import replace
 
 from rasa_toplex.data.corpus import Example
+from rasa_toplex.data.parse import Parse, Ranked
 from rasa_toplex.data.tree import SLOT, Node
+from rasa_toplex.evaluation.comparison import compare
 from rasa_toplex.evaluation.suspects import Opinion, find_conflicts, find_suspects
 from tests.evaluation.cases import answer
 
@@ -13,19 +15,25 @@ def found(rows, opinions=None, **more):
     return [(s.text, s.kind, s.suggested) for s in suspects]
 
 
-def test_an_intent_is_doubted_only_where_the_other_examples_agree_with_the_model():
+def test_an_intent_is_doubted_only_where_no_held_out_score_backs_it():
+    doubt = Opinion("b", 0.8, 0.001)
     cases = {
-        "mislabelled": ("b", Opinion("b", 0.9, 0.01)),
-        "the others back the label": ("b", Opinion("a", 0.8, 0.8)),
-        "the others are unsure": ("b", Opinion("b", 0.2, 0.01)),
-        "the model backs the label": ("a", Opinion("b", 0.9, 0.01)),
-        "learnt by heart": ("a", Opinion("b", 0.8, 0.01)),
+        "mislabelled": ([("b", 0.99)], doubt),
+        "the others back the label": ([("b", 0.99)], Opinion("b", 0.8, 0.1)),
+        "the model has it second": ([("b", 0.9), ("a", 0.05)], doubt),
+        "the model is unsure": ([("b", 0.3)], doubt),
+        "the model backs the label": ([("a", 0.99)], doubt),
+        "learnt by heart": ([("a", 0.99)], doubt),
     }
-    rows = [answer("a", predicted, 0.99, text) for text, (predicted, _) in cases.items()]
+    rows = [
+        compare(Example.flat(text, "a"), Parse(text, tuple(Ranked(*pair) for pair in ranking)))
+        for text, (ranking, _) in cases.items()
+    ]
     opinions = {row.example: cases[row.text][1] for row in rows}
     doubted = [text for text, *_ in found(rows, opinions, learnt={"learnt by heart"})]
     assert doubted == ["mislabelled", "learnt by heart"]
     assert not found(rows, opinions, unknown={"a"})
+    assert not found(rows[-1:], opinions, learnt={"learnt by heart"})  # its intent's only example
 
 
 def trip(text, labelled, predicted):
