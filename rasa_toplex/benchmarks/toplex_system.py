@@ -47,12 +47,12 @@ class Toplex(System):
             "options": self.options.to_config(),
             "sources": source_fingerprint(self.options) if self.options.lexicon_sources else None,
             "versions": [version(name) for name in ("torch", "transformers")],
-            "code": training_code(self.options.network),
+            "code": training_code(self.options.network) + self._variant_code(),
         }
 
     def parsing_identity(self) -> dict[str, Any]:
         # Parsing in torch again would mean training again, which a runtime edit is not worth.
-        code = None if self.torch else parsing_code(self.options.network)
+        code = None if self.torch else parsing_code(self.options.network) + self._variant_code()
         engine = "torch" if self.torch else version("onnxruntime")
         live = [(example.text, example.intent, example.nodes) for example in self.live]
         return {
@@ -60,6 +60,10 @@ class Toplex(System):
             "given": [self.lexicon, self.watched, live, self.asked],
             "code": code,
         }
+
+    def _variant_code(self) -> str:
+        is_variant = self.options.ablation != Options(self.options.network).ablation
+        return code_digest("benchmarks/variants") if is_variant else ""
 
     def train(self, corpus: Corpus, folder: Path) -> dict[str, Any]:
         from rasa_toplex.training.train import train

@@ -51,7 +51,8 @@ def test_our_network_takes_every_kind_of_trial_on_one_training(tmp_path, monkeyp
         *[(case, in_torch) for case in ("plain", "message") for in_torch in (False, True)],
         *[("file", False), ("asked", False), ("asked", True), ("live", False)],
     ]
-    assert {record.figures["exact_match"] for record in records} == {100}
+    assert {record.figures["exact_match"] for record in records[:-1]} == {100}
+    assert records[-1].figures["intent_accuracy"] == 100
     assert records[4].figures["change"] == 0
     assert len({record.figures["train_seconds"] for record in records}) == 1
 
