@@ -13,6 +13,7 @@ ASIDES = (
     *("go back", "start again", "no", "yes", "ok", "maybe", "later", "not sure", "no idea", "none"),
     *("nothing", "whatever", "never mind", "sorry", "pardon", "hello", "thanks", "bye", "please"),
     *("explain", "repeat", "really", "seriously", "private", "unknown", "lol", "human", "agent"),
+    *("ugh", "argh", "wow", "oops", "haha", "stupid", "damn", "dunno", "quit", "menu"),
 )
 
 
@@ -26,6 +27,13 @@ class AnswerShape:
 def alphabet(text: str) -> str:
     kinds = ("letters", str.isalpha), ("digits", str.isdigit)
     return " ".join(name for name, test in kinds if any(map(test, text))) + "@" * ("@" in text)
+
+
+def value_share(example: Example) -> float:
+    """How much of its text is entities."""
+    return sum(slot.end - slot.start for slot in entities_of(example.nodes)) / len(
+        example.text.strip()
+    )
 
 
 def answer_shapes(examples: Iterable[Example]) -> dict[str, AnswerShape]:

@@ -52,10 +52,16 @@ class KnownWords:
     wordlist: Wordlist
     vocabulary: Vocabulary
 
-    def __contains__(self, word: object) -> bool:
-        forms = (f"{space}{word}" for space in ("", "▁", "Ġ"))
+    def get(self, word: str) -> int | None:
+        """Its rank by frequency, which is 0 for the assistant's own words."""
+        if word in self.wordlist.own:
+            return 0
+        forms = (space + cased for cased in (word, word.title()) for space in ("▁", "Ġ", ""))
         ids = map(self.vocabulary.tokenizer.token_to_id, forms)
-        return word in self.wordlist.own or any(index is not None for index in ids)
+        return next((index for index in ids if index is not None), None)
+
+    def __contains__(self, word: object) -> bool:
+        return self.get(str(word)) is not None
 
 
 def plain_tokens(example: Example) -> list[Token]:

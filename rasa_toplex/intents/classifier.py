@@ -59,7 +59,7 @@ class IntentClassifier:
 
     def index_scores(self, embeddings: Embeddings) -> np.ndarray:
         """[N, labels], uncalibrated. All are low for a text that is far from every example."""
-        return self._index.own_scores(embeddings)
+        return self._index.scores(embeddings, network=False)
 
     def nearest_similarity(self, embeddings: Embeddings) -> np.ndarray:
         """[N]: each text's similarity to the nearest point of the index."""

@@ -14,6 +14,8 @@ from rasa_toplex.intents.points import Points
 
 _RIDGE = 0.1
 _KERNEL_SLOPE = 2.0
+# Further than this from every point, scores fade. With few intents, they would else stay high.
+_NEAR = 0.35
 _CENTROID_SHARE = (
     0.35  # nearness to an intent's mean steadies the regression where examples are few
 )
@@ -30,15 +32,18 @@ class ExampleIndex:
         self._ngram_rows = np.ascontiguousarray(points.embeddings.ngrams.T)
         self.weights = self._solve() if weights is None else weights  # label x point
 
-    def scores(self, embeddings: Embeddings) -> np.ndarray:
+    def scores(self, embeddings: Embeddings, *, network: bool = True) -> np.ndarray:
         """[N, labels]"""
-        return self.own_scores(embeddings) + (1 - _CENTROID_SHARE) * self._prior(embeddings.logits)
-
-    def own_scores(self, embeddings: Embeddings) -> np.ndarray:
-        """Without the network's part."""
         if len(embeddings) == 1:  # BLAS would wake its threads, which costs more than it saves
-            return np.einsum("lp,p", self.weights, _kernel(self._similarities(embeddings)))[None]
-        return _kernel(embeddings.similarities(self.points.embeddings)) @ self.weights.T
+            similarities = self._similarities(embeddings)[None]
+            scores = np.einsum("lp,np->nl", self.weights, _kernel(similarities))
+        else:
+            similarities = embeddings.similarities(self.points.embeddings)
+            scores = _kernel(similarities) @ self.weights.T
+        if network and self.network_share:
+            scores += (1 - _CENTROID_SHARE) * self._prior(embeddings.logits)
+        nearness = np.clip(similarities.max(axis=1, keepdims=True) / _NEAR, 0, 1)
+        return scores * nearness**2
 
     def held_out_scores(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Some points' scores without that point, and without its whole intent: two [rows, labels].

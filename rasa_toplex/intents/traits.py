@@ -1,7 +1,7 @@
 """What the examples show of the intents: which are mere courtesies, and which are opposites."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
@@ -13,16 +13,19 @@ from rasa_toplex.intents.negation import is_negative
 COURTESIES = (
     *("hello", "hi", "hey", "good morning", "good evening", "how are you", "bye", "goodbye"),
     *("see you", "thanks", "thank you", "ok", "yes", "sure", "great", "no", "sorry"),
+    *("nope", "no thanks", "that's right", "that's wrong"),
 )
 
 _COURTEOUS = 0.5  # the similarity of an intent's typical example to the nearest courtesy
+_ANSWERING = 0.55
 _OPPOSITE = 0.55  # that of the two closest pairs of examples, one negative and one not
 
 
 @dataclass(frozen=True)
 class IntentTraits:
-    courtesies: tuple[str, ...]
-    opposites: dict[str, str]
+    courtesies: tuple[str, ...] = ()
+    answers: tuple[str, ...] = ()  # those whose examples are little more than a value
+    opposites: dict[str, str] = field(default_factory=dict)  # an intent -> its negative one
 
 
 class Sample(NamedTuple):
@@ -30,6 +33,7 @@ class Sample(NamedTuple):
 
     texts: Sequence[str]
     vectors: np.ndarray
+    value_share: float = 0.0  # of the texts' characters, on average
 
 
 def find_traits(samples: Mapping[str, Sample], courtesies: np.ndarray) -> IntentTraits:
@@ -37,14 +41,15 @@ def find_traits(samples: Mapping[str, Sample], courtesies: np.ndarray) -> Intent
     # A plain language model's vectors all point much the same way, which says nothing.
     mean = np.concatenate([sample.vectors for sample in samples.values()]).mean(axis=0)
     shared = mean if min(courtesies @ mean) > 0.6 else 0
-    centred = {name: Sample(texts, unit(v - shared)) for name, (texts, v) in samples.items()}
+    centred = {name: it._replace(vectors=unit(it.vectors - shared)) for name, it in samples.items()}
     known = unit(courtesies - shared)
     courteous = [
         name
         for name, sample in centred.items()
         if np.median((sample.vectors @ known.T).max(axis=1)) >= _COURTEOUS
     ]
-    return IntentTraits(tuple(courteous), _opposites(centred))
+    answers = [name for name, sample in samples.items() if sample.value_share >= _ANSWERING]
+    return IntentTraits(tuple(courteous), tuple(answers), _opposites(centred))
 
 
 def _opposites(samples: Mapping[str, Sample]) -> dict[str, str]:
@@ -63,5 +68,5 @@ def _opposites(samples: Mapping[str, Sample]) -> dict[str, str]:
     return {
         names[one]: names[other]
         for one, other in enumerate(best)
-        if best[other] == one and closeness[one, other] >= _OPPOSITE
+        if best[other] == one and closeness[one, other] >= _OPPOSITE and shares[one] < shares[other]
     }

@@ -9,6 +9,7 @@ from rasa_toplex.data.tree import SLOT, TokenNode
 from rasa_toplex.features.answers import AnswerShape, alphabet
 from rasa_toplex.features.inputs import Message
 from rasa_toplex.features.span_labels import Link
+from rasa_toplex.features.spelling import KnownWords
 from rasa_toplex.intents.embeddings import unit
 from rasa_toplex.intents.ranking import IntentRanker
 from rasa_toplex.runtime.context import ANY, Context, Expected
@@ -19,7 +20,7 @@ _OTHER_REQUEST = 0.7  # the probability from which a message is no answer
 _ASIDE = 0.6  # the similarity to "why", "wait" and the like, from which words are no value
 _BARE_CONFIDENCE = 0.9
 _SURE = 0.9
-_FUNCTION_WORDS = 300  # the commonest words, which carry a value and are not part of one
+_FUNCTION_WORDS = 0.08  # the top of the vocabulary: words that carry a value and are no part of it
 _QUESTION_MARKS = frozenset("?？؟¿")
 
 
@@ -30,7 +31,7 @@ class Answers:
         self._labels = label_space.spans
         self._holders = label_space.edges.children
         self._asides = artifact.asides
-        self._carriers = {*artifact.wordlist.own, *artifact.wordlist.common[:_FUNCTION_WORDS]}
+        self._words = KnownWords(artifact.wordlist, artifact.vocabulary)
         self._no_bias = np.zeros(len(self._labels), np.float32)
 
     def asked(
@@ -140,7 +141,9 @@ class Answers:
 
     def _is_carrier(self, word: str, start: int) -> bool:
         """A capital within the message makes a common word a name: "Miles Long"."""
-        return word.lower() in self._carriers and (word.islower() or not start)
+        rank = self._words.get(word.lower())
+        common = rank is not None and rank < _FUNCTION_WORDS * len(self._words.vocabulary)
+        return common and len(word) > 1 and word.isalpha() and (word.islower() or not start)
 
     def _is_aside(self, reading: Reading) -> bool:
         vector = unit(reading.scores["shares"].sum(axis=0))

@@ -19,6 +19,7 @@ from rasa_toplex.features.spelling import KnownWords
 from rasa_toplex.intents.classifier import IntentClassifier
 from rasa_toplex.intents.embeddings import Embeddings
 from rasa_toplex.intents.ranking import IntentRanker
+from rasa_toplex.lexicon.entries import Match
 from rasa_toplex.lexicon.examples.live import LiveExamples
 from rasa_toplex.lexicon.live import LiveLexicon
 from rasa_toplex.lexicon.trained import TrainedLexicon
@@ -144,13 +145,10 @@ class Model:
 
         reading = self.reader.read(message)
         tree, probabilities = self._understand(reading, context, requests, ranker)
-        if refused := self.reader.refused(reading):
-            slots = slot_places(tree)
-            if swaying := {it for it in refused if (it.entity, it.first, it.stop) in slots}:
-                # Its features alone may have made the entity, so the text is read without them.
-                rest = [match for match in message.matches if match not in swaying]
-                again = self.reader.read(message._replace(matches=rest))._replace(message=message)
-                tree, probabilities = self._understand(again, context, requests, ranker)
+        if swaying := self._swaying(reading, tree, context):
+            rest = [match for match in message.matches if match not in swaying]
+            again = self.reader.read(message._replace(matches=rest))._replace(message=message)
+            tree, probabilities = self._understand(again, context, requests, ranker)
 
         nodes = place(tree, message, context.lexicon, ranker)
         frames = [Ranked(frame.label, frame.confidence) for frame in frames_of(nodes)]
@@ -189,6 +187,20 @@ class Model:
         """Stop following the sources. Dropping the model does the same."""
         self.lexicon.close()
         self.examples.close()
+
+    def _swaying(self, reading: Reading, tree: Tree, context: Context) -> set[Match]:
+        """The matches that may have made a slot against the evidence, so that it is read again.
+
+        The match classifier refused them, or they are a word of one list where a value of another
+        type was asked for, as the city "Sydney" is where a name was.
+        """
+        if not reading.message.matches:
+            return set()
+        slots, doubted = slot_places(tree), set(self.reader.refused(reading))
+        asked = {each.entity for each in context.expected}
+        if asked and asked.isdisjoint(label for label, _, _ in slots):
+            doubted.update(m for m in reading.message.matches if m.stop - m.first == 1)
+        return {match for match in doubted if match[:3] in slots}
 
     def _understand(
         self, reading: Reading, context: Context, requests: RequestFinder, ranker: IntentRanker

@@ -32,7 +32,9 @@ class Reader:
         manifest = artifact.manifest
         self.session = session
         self.inputs = InputBuilder(
-            artifact.vocabulary, Speller(artifact.wordlist, artifact.vocabulary), manifest.label_space
+            artifact.vocabulary,
+            Speller(artifact.wordlist, artifact.vocabulary),
+            manifest.label_space,
         )
         self.decoder = manifest.label_space.decoder(artifact.decoder)
         self._max_subwords = manifest.max_subwords

@@ -1,6 +1,7 @@
 """Each frame's intent, with its negation heeded, and the frame that is the message's request."""
 
 from collections.abc import Sequence
+from enum import IntEnum
 
 import numpy as np
 import regex
@@ -19,9 +20,19 @@ _LETTER_SENTENCES = 3
 _SURE = 0.5
 _VERY_SURE = 0.9
 _NEARLY_AS_SURE = 0.8  # as the surest frame
-_A_REQUEST = 0.2  # the confidence from which words beside a courtesy are more than filler
+_MORE_THAN_FILLER = 0.2
 _DOUBTED = 0.1  # what a negated request keeps of its probability
-_NEGATION_HELPS = 0.03  # by this much score, an intent's examples are negated too
+_NEGATION_HELPS = 0.03, 0.1  # in score: below a typical score, and above it
+_TYPICAL_SCORE = 0.6
+
+
+class Weight(IntEnum):
+    """A frame's claim to be the message's intent."""
+
+    FILLER = 0
+    COURTESY = 1
+    REMARK = 2  # an unsure request, or a bare value
+    REQUEST = 3
 
 
 class RequestFinder:
@@ -35,10 +46,10 @@ class RequestFinder:
     def probabilities(self, reading: Reading) -> tuple[Reading, list[np.ndarray]]:
         """For each frame. Several frames become one where the whole text is a live example."""
         message, classifier = reading.message, self._classifier
-        if len(reading.frames) > 1 and classifier.taught:
-            if int(self._reader.embed_whole(reading).digests[0]) in classifier.taught:
-                whole = reading.frames[0]._replace(first=0, stop=len(message.tokens))
-                reading = reading._replace(frames=[whole])
+        several = len(reading.frames) > 1
+        if several and classifier.taught and self._is_taught(self._reader.embed_whole(reading)):
+            whole = reading.frames[0]._replace(first=0, stop=len(message.tokens))
+            reading = reading._replace(frames=[whole])
         embeddings = self._reader.embed_frames(reading, reading.frames)
         if self._traits is None:
             keyboard = classifier.calibration.keyboard_rule and not message.matches
@@ -52,47 +63,55 @@ class RequestFinder:
         ]
 
     def main(self, frames: Sequence[np.ndarray]) -> int:
-        """The first request that is about as sure as any, passing over greetings and the like."""
+        """The first of the weightiest frames that is about as sure as any of them."""
         if self._traits is None or len(frames) == 1:
             return 0
-        confidences = [self._ranker.best(frame)[1] for frame in frames]
-        requests = [
-            index
-            for index, frame in enumerate(frames)
-            if not self._is_courtesy(frame) and frame.sum() > 0
-        ]
-        surest = max((confidences[index] for index in requests), default=0.0)
-        if not requests or (surest < _A_REQUEST and self._mostly_courtesy(frames)):
-            requests, surest = list(range(len(frames))), max(confidences)
-        return next(i for i in requests if confidences[i] >= _NEARLY_AS_SURE * surest)
+        weights = [self._weight(frame) for frame in frames]
+        sure = {
+            i: self._ranker.best(frames[i])[1] for i, it in enumerate(weights) if it == max(weights)
+        }
+        return next(i for i in sure if sure[i] >= _NEARLY_AS_SURE * max(sure.values()))
 
-    def _mostly_courtesy(self, frames: Sequence[np.ndarray]) -> bool:
-        return 2 * sum(map(self._is_courtesy, frames)) > len(frames)
+    def _weight(self, probabilities: np.ndarray) -> Weight:
+        assert self._traits
+        label, confidence = self._ranker.best(probabilities)
+        name = self._ranker.labels[label]
+        if confidence < _MORE_THAN_FILLER:
+            return Weight.FILLER
+        if name in self._traits.courtesies:
+            return Weight.COURTESY
+        return (
+            Weight.REQUEST
+            if confidence >= _SURE and name not in self._traits.answers
+            else Weight.REMARK
+        )
 
     def _of_whole(self, text: str, embedding: Embeddings) -> np.ndarray:
         """A greeting or a letter's padding can drown the request, so then its parts are read."""
         whole = self._of_clause(text, embedding)
         if not _CLAUSE_END.search(text.strip()) or self._is_taught(embedding):
             return whole
-        confidence, courtesy = self._ranker.best(whole)[1], self._is_courtesy(whole)
+        confidence, weight = self._ranker.best(whole)[1], self._weight(whole)
         parts = _parts(_SENTENCE_END, text)
-        if courtesy or len(parts) < _LETTER_SENTENCES:
+        is_letter = len(parts) >= _LETTER_SENTENCES
+        if not is_letter:
             parts = _parts(_CLAUSE_END, text)
-            if len(parts) < 2 or (confidence >= _SURE and not courtesy):
-                return whole
-        elif confidence >= _VERY_SURE:
+        enough = _VERY_SURE if is_letter else _SURE
+        if len(parts) < 2 or (weight > Weight.COURTESY and confidence >= enough):
             return whole
-        read = [self._of_clause(part, self._reader.embed([part])) for part in parts]
-        rest = [part for part, it in zip(parts, read, strict=True) if not self._is_courtesy(it)]
-        requests = [it for it in read if not self._is_courtesy(it)]
-        if len(rest) == len(parts) < _LETTER_SENTENCES or not rest:
+        read = {part: self._of_clause(part, self._reader.embed([part])) for part in parts}
+        rest = [part for part in parts if self._weight(read[part]) != Weight.COURTESY]
+        if not rest or (len(rest) == len(parts) and not is_letter):
             return whole
-        if len(rest) > 1:
-            joined = " ".join(rest)
-            requests.append(self._of_clause(joined, self._reader.embed([joined])))
-        best = max(requests, key=lambda it: self._ranker.best(it)[1])
-        floor = _A_REQUEST if courtesy else confidence
-        return best if self._ranker.best(best)[1] > floor else whole
+        readings = [read[part] for part in rest] if is_letter else []
+        joined = " ".join(rest)
+        if len(rest) < len(parts):
+            readings.append(
+                read[joined]
+                if joined in read
+                else self._of_clause(joined, self._reader.embed([joined]))
+            )
+        return max([whole, *readings], key=lambda it: (self._weight(it), self._ranker.best(it)[1]))
 
     def _of_clause(self, text: str, embedding: Embeddings) -> np.ndarray:
         """An intent that fits the text as well without its negation is not the one that is meant."""
@@ -101,28 +120,22 @@ class RequestFinder:
         if plain is None or self._traits is None or self._is_taught(embedding):
             return probabilities
         best = self._ranker.best(probabilities)[0]
-        opposite = self._traits.opposites.get(self._ranker.labels[best])
+        name, pairs = self._ranker.labels[best], self._traits.opposites
         clauses = [part for part in _parts(_CLAUSE_END, text) if len(part.split()) > 1] or [text]
-        if (
-            len(clauses) > 1
-            or not affirmative(clauses[0])
-            or not (opposite or is_refusal(clauses[0]))
-        ):
+        refusal = is_refusal(clauses[0])
+        if len(clauses) > 1 or not affirmative(clauses[0]) or not (refusal or name in pairs):
             return probabilities
         both = Embeddings.join([embedding, self._reader.embed([plain])])
         negated, affirmed = self._classifier.scores(both)
-        if affirmed.argmax() != best or negated[best] > affirmed[best] + _NEGATION_HELPS:
+        # An intent whose own examples are negated fits the text better with its negation.
+        margin = _NEGATION_HELPS[0 if affirmed[best] < _TYPICAL_SCORE else 1]
+        if affirmed.argmax() != best or negated[best] > affirmed[best] + margin:
             return probabilities
         heeded = probabilities * _DOUBTED
-        if opposite:
+        if opposite := pairs.get(name) or next((it for it in pairs if pairs[it] == name), None):
             other = self._ranker.labels.index(opposite)
             heeded[other] += (1 - _DOUBTED) * (probabilities[best] + probabilities[other])
         return heeded
-
-    def _is_courtesy(self, probabilities: np.ndarray) -> bool:
-        label, confidence = self._ranker.best(probabilities)
-        courtesies = self._traits.courtesies if self._traits else ()
-        return self._ranker.labels[label] in courtesies and confidence >= _A_REQUEST
 
     def _is_taught(self, embedding: Embeddings) -> bool:
         return int(embedding.digests[0]) in self._classifier.taught

@@ -8,11 +8,13 @@ from dataclasses import replace
 from rasa_toplex.data.corpus import MULTI_INTENT_JOINER, Example
 from rasa_toplex.data.tree import Node, frames_of, leaf_slots
 from rasa_toplex.data.typos import with_typos
+from rasa_toplex.features.answers import value_share
 from rasa_toplex.training.edits import joined, with_ending, with_values
 from rasa_toplex.training.values import ValueMaker
 
 _SWAPPED = 0.3
 _MADE_UP = 0.15  # of a type that has a new value in every example
+_BARE = 0.9
 _MISSPELT = 0.15
 _LOWER_CASED = 0.2
 _PUNCTUATED = 0.1
@@ -58,9 +60,10 @@ class Augmenter:
         values: dict[Node, str] = {}
         if rng.random() < _SWAPPED:
             values = {s: rng.choice(self._values[example.full_intent, s.label]) for s in slots}
-        for slot in slots:
-            if rng.random() < _MADE_UP * self._novelty[slot.label] ** 2:
-                values[slot] = self._maker.like(example.text[slot.start : slot.end])
+        if value_share(example) < _BARE:  # or any mashed keys would be learnt as a bare value
+            for slot in slots:
+                if rng.random() < _MADE_UP * self._novelty[slot.label] ** 2:
+                    values[slot] = self._maker.like(example.text[slot.start : slot.end])
         example = with_values(example, values) if values else example
         if rng.random() < _MISSPELT:
             example = with_typos(example, 1, rng)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from hashlib import blake2b
 from pathlib import Path
+from statistics import fmean
 from tempfile import TemporaryDirectory
 
 import torch
@@ -18,7 +19,7 @@ from rasa_toplex.data.corpus import Corpus, Example
 from rasa_toplex.data.tree import SLOT, Node, leaf_slots
 from rasa_toplex.errors import DataError
 from rasa_toplex.export.graph import TorchSession
-from rasa_toplex.features.answers import ASIDES, answer_shapes
+from rasa_toplex.features.answers import ASIDES, answer_shapes, value_share
 from rasa_toplex.features.inputs import InputBuilder
 from rasa_toplex.features.label_space import LabelSpace, label_space_of
 from rasa_toplex.features.spelling import KnownWords, Speller, Wordlist
@@ -143,11 +144,13 @@ def _find_traits(trainer: Trainer) -> IntentTraits:
         return Sample(texts, trainer.anchors_of(rows, trainer.anchors).cpu().numpy())
 
     samples = {
-        label: sample([*(row.example.text for row in rows), name_as_text(label) or "?"])
+        label: sample([*(row.example.text for row in rows), name_as_text(label) or "?"])._replace(
+            value_share=fmean(value_share(row.example) for row in rows)
+        )
         for (label, *others), rows in trainer.samples.items()
         if not others
     }
-    return find_traits(samples, sample(COURTESIES).vectors) if samples else IntentTraits((), {})
+    return find_traits(samples, sample(COURTESIES).vectors) if samples else IntentTraits()
 
 
 def _finish(

@@ -16,7 +16,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from rasa_toplex.data.corpus import Example
-from rasa_toplex.data.tree import frames_of, leaf_slots
+from rasa_toplex.data.tree import entities_of, frames_of, leaf_slots
 from rasa_toplex.features.inputs import InputBuilder, padded
 from rasa_toplex.features.label_space import LabelSpace
 from rasa_toplex.lexicon.trained import TrainedLexicon
@@ -37,6 +37,7 @@ logger = logging.getLogger(__name__)
 
 _SAMPLED_ROWS = 20  # of each intent
 _HELD_OUT_SHARE, _MAX_HELD_OUT = 0.2, 300
+_PLAIN_ROWS = 0.6  # without entities, in a pass, for each row that has some
 _STEPS_PER_LEXICON_PASS = 25
 _MATCH_WEIGHT = 0.5
 _LEXICON_ANCHOR_WEIGHT = 10.0  # a match must not move the sentence vector, and so cost confidence
@@ -77,8 +78,14 @@ class Trainer:
         self.samples = {labels: rows[:_SAMPLED_ROWS] for labels, rows in self.by_intent.items()}
         sampled = [row for rows in self.samples.values() for row in rows]
         self.anchoring = Anchoring.of(self.rows, self.anchors_of(sampled, self.anchors))
+        # With few examples the index learns the intents, so the steps go to the rows with entities.
+        plain = sum(not entities_of(row.nodes) for row in self.rows)
+        needed = min(_PLAIN_ROWS * (len(self.rows) - plain) / max(plain, 1), 1)
+        only_spans = self.label_space.spans and not self.options.multi_intent
+        self.plain_share = 1 - self.anchoring.strength * (1 - needed) if only_spans else 1.0
+        count = len(self.rows) - round(plain * (1 - self.plain_share))
         size = self.network.encoder.size
-        self.schedule = choose_schedule(len(self.rows), self.options, size, epoch_fraction)
+        self.schedule = choose_schedule(count, self.options, size, epoch_fraction)
 
     def needs_steps(self) -> bool:
         """With few examples and only intents to learn, the example index does as well alone."""
@@ -122,6 +129,8 @@ class Trainer:
     def epoch_rows(self, joiner: Joiner | None) -> list[Row]:
         rows = []
         for row in self.rows:
+            if not entities_of(row.nodes) and self.rng.random() >= self.plain_share:
+                continue
             new = self.augmenter.vary(row.example)
             rows.append(row if new is row.example else self.row(new)._replace(sources=row.sources))
         joined = joiner.sentences() if joiner else ()
@@ -131,7 +140,8 @@ class Trainer:
         """With all else frozen, so that an assistant that lists nothing loses nothing."""
         assert self.network.lexicon is not None
         sampler = self.match_sampler()
-        passes = math.ceil(self.schedule.lexicon_steps / _STEPS_PER_LEXICON_PASS)
+        passes = math.ceil(self.schedule.lexicon_steps / _PLAIN_ROWS = 0.6  # without entities, in a pass, for each row that has some
+_STEPS_PER_LEXICON_PASS)
         count = math.ceil(self.schedule.lexicon_steps / passes) * self.schedule.batch_size
 
         # cuDNN can go backward through an LSTM only in training mode.
