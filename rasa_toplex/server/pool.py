@@ -141,4 +141,6 @@ def _missing_sources(worker: Worker, in_force: Sequence[Worker]) -> list[str]:
         source.name
         for source in worker.report.sources
         if not (source.live or source.size) and (source.kind, source.name) in held
+        # A rollback to a model from before live examples must not wait for them.
+        if source.kind == "lexicon" or worker.report.learns_live
     ]

@@ -4,6 +4,7 @@ import json
 from typing import Any
 
 from rasa_toplex.errors import ModelError
+from rasa_toplex.lexicon.sources.group import SourceGroup
 from rasa_toplex.networks import COMPONENT_NAMES
 from rasa_toplex.runtime.model import load
 from rasa_toplex.server.answers import answer
@@ -15,18 +16,17 @@ _TRIAL_TEXTS = ("hello", "Could you send 2 of them to Zürich by Friday, please?
 
 class ServedModel:
     def __init__(self) -> None:
-        self._live: dict[str, Any] = {}  # the lexicon and the live examples, by kind
+        self._live: dict[str, SourceGroup] = {}  # the lexicon and the live examples, by kind
 
     def load(self, folder: str, threshold: float) -> Report:
         """Also tries the model, which warms it up."""
         self.model = model = load(folder)
         self._threshold = threshold
-        self._live["lexicon"] = model.lexicon
-        if model.learns_live:
-            self._live["example"] = model.examples
+        self._live = {"lexicon": model.lexicon, "example": model.examples}
         # Also when the routes are closed: what was stored before a restart stays in force.
-        for live in self._live.values():
-            live.writable_store()
+        model.lexicon.writable_store()
+        if model.learns_live:
+            model.examples.writable_store()
         try:
             for text in _TRIAL_TEXTS:
                 json.dumps(model.parse(text).to_dict(), allow_nan=False)
@@ -55,7 +55,8 @@ class ServedModel:
 
     def read_store(self, kind: str) -> tuple[bool, Report]:
         """Only the store that takes writes: another source that is down must not hold one up."""
-        is_read = kind in self._live and self._live[kind].refresh_store()
+        can_take = kind == "lexicon" or self.model.learns_live
+        is_read = can_take and self._live[kind].refresh_store()
         return is_read, self.report()
 
     def read_sources(self) -> None:

@@ -62,3 +62,14 @@ def test_open_routes_name_the_sources_and_no_example(start):
     assert client.samples("toplex_example_live") == {("sqlite:///ours.db",): 1}
     shown = [status, client.send("GET", "/metrics").data, client.parse("zip zap the")]
     assert "quokka" not in str(shown)
+
+
+@pytest.mark.parametrize("method", ["GET", "PUT", "PATCH"])
+def test_a_model_with_no_index_asks_for_one_training(start, tmp_path, method):
+    client = start()
+    client.model.learns_live = False
+
+    reply = client.examples(method, "greet", ["yo"])
+
+    assert (reply.status, "Train it once" in reply.data["message"]) == (409, True)
+    assert list(tmp_path.iterdir()) == []

@@ -1,6 +1,5 @@
 """Drives the playground in headless Chromium."""
 
-import shutil
 import signal
 
 import pytest
@@ -8,27 +7,12 @@ import pytest
 from rasa_toplex.data.parse import Parse, Ranked, Retrieval
 from rasa_toplex.data.tree import INTENT, SLOT, Candidate, Node
 from rasa_toplex.server.access import Access
+from tests.browser import HTML, browser, expect  # noqa: F401
 from tests.server.serving import PATIENCE, TOKEN
-
-playwright = pytest.importorskip("playwright.sync_api")
-expect = playwright.expect
-
-HTML = "<img src=x onerror=alert(1)><b>hi</b>"
-
-
-@pytest.fixture(scope="module")
-def browser():
-    paths = filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"]))
-    path = next(paths, None)
-    if path is None:
-        pytest.skip("needs chromium or google-chrome on PATH")
-    expect.set_options(timeout=PATIENCE * 1000)
-    with playwright.sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=path, timeout=PATIENCE * 1000)
 
 
 @pytest.fixture
-def visit(browser):
+def visit(browser):  # noqa: F811
     """Opens a server's page. A script error, a breach of policy or an outside request fails."""
     faults = []
     page = browser.new_page()

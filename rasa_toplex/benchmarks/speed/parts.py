@@ -92,6 +92,12 @@ def _soak(bench: Bench, system: System) -> Cases:
     return {f"{seconds:g} s": under_load(bench.model(system), bench.texts, seconds, entity)}
 
 
+def _swaps(bench: Bench, system: System) -> Cases:
+    from rasa_toplex.benchmarks.speed.swaps import SWAPS, swaps_under_load
+
+    return {f"{SWAPS} swaps": swaps_under_load(bench.model(system), bench.texts)}
+
+
 def _lexicon(bench: Bench, system: System) -> Cases:
     folder, entity = bench.model(system), most_varied_type(bench.split.train.examples)
     none = isolated(probes.with_lexicon, folder, bench.texts, None, entity, "")
@@ -197,8 +203,17 @@ PARTS = {
         "Eight clients, and about five writes a second. Growth is counted after a warm-up.",
         (Toplex,),
     ),
+    "swaps": SpeedPart(
+        "Model swaps under load",
+        _swaps,
+        ("hermit",),
+        "requests failed_requests median_ms longest_ms held_memory_mb memory_growth_mb",
+        "Eight clients, while archives are added and removed. One more archive is damaged, and "
+        "one worker is killed.",
+        (Toplex,),
+    ),
 }
-DEFAULT_PARTS = [name for name in PARTS if name != "soak"]
+DEFAULT_PARTS = [name for name in PARTS if name not in ("soak", "swaps")]
 
 
 def run(plan: Plan, seconds: float | None = None, entries: int = ENTRIES) -> Iterator[Record]:
