@@ -1,5 +1,6 @@
 version: "3.1"
 
+# Rasa adds the retrieval intent `faq` by itself, and warns if it is listed here too.
 intents:
 - greet
 - goodbye
@@ -14,7 +15,6 @@ intents:
 - book_trip
 - get_directions
 - get_traffic
-- faq
 - inform
 
 entities:
