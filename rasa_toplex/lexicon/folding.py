@@ -28,10 +28,11 @@ _LETTER = rf"[[\p{{L}}\p{{M}}]--[{UNSPACED}\u3099\u309a]]"
 # A space counts only where it parts two words or two numbers: "I ran" is not "Iran".
 _IDLE_SPACE = regex.compile(rf" (?!(?<={_LETTER} ){_LETTER}|(?<=\d )\d)", regex.VERSION1)
 
-# The words of a key: a run of letters, a number, or a sign that is spoken. A line feed is one too,
-# so that many keys can be cut at once.
+# The words of a key: a run of letters, a number with its own signs (-1.5, 1/2, 12''), or a sign
+# that is spoken. A line feed is one too, so that many keys can be cut at once.
 WORD = regex.compile(
-    rf"[a-z]++(?![^\0-\x7f])|\d+(?:[.,]\d+)*|[\n+#&%\p{{Sc}}]|{_LETTER}+|[\p{{L}}\p{{M}}]+",
+    r"[a-z]++(?![^\0-\x7f])"  # only for speed
+    rf"|(?:(?<![^\n])-)?\d+(?:[.,/:]\d+)*'*|[\n+#&%<>=\p{{Sc}}]|{_LETTER}+|[\p{{L}}\p{{M}}]+",
     regex.VERSION1,
 )
 _ACCENTS = re.compile("[\u0300-\u036f]")

@@ -5,6 +5,7 @@ less memory than a dict. Unlike a trie it is built in small steps, between which
 """
 
 import copy
+import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
@@ -181,6 +182,7 @@ class Index:
 
     def _batches(self) -> Iterator[list[_Record]]:
         for start in range(0, len(self._buckets), 128):
+            time.sleep(0)  # so that parses get a turn
             yield _records("".join(self._buckets[start : start + 128]))
 
 

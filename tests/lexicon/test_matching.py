@@ -10,7 +10,8 @@ from rasa_toplex.errors import LexiconError
 from rasa_toplex.lexicon.entries import MAX_MESSAGE_ENTRIES, Entry, Match
 from rasa_toplex.lexicon.folding import fold, fold_all, fold_tokens
 from rasa_toplex.lexicon.index import Index
-from rasa_toplex.lexicon.matchers.base import MAX_MATCHES, Resolution
+from rasa_toplex.lexicon.matchers.base import MAX_MATCHES, Matcher, Resolution
+from rasa_toplex.lexicon.matchers.registry import MATCHERS
 from rasa_toplex.lexicon.own import read_own
 from rasa_toplex.lexicon.tables import Table
 from rasa_toplex.lexicon.trained import TrainedLexicon
@@ -83,6 +84,16 @@ def test_a_message_and_an_entry_fold_alike(text):
     assert fold_tokens(tokenize(text))[0] == fold(text) == fold_all(["a", text, "b"])[1]
 
 
+@given(st.text("aZé ß5½.'’-+#\u0301\u200b\u00ad\t上がकािй👍™서ل", max_size=14))
+def test_any_text_can_be_matched_and_resolved(text):
+    view = train({"city": [text, f"{text} azzaz", "azzaz"]}).view()
+    for typed in (text, f"{text} azaz", f"azaz in {text}"):
+        tokens = tokenize(typed)
+        assert all(0 <= it.first < it.stop <= len(tokens) for it in view.matches(typed, tokens))
+        value, listed, _, candidates = view.resolve("city", typed)
+        assert not (candidates and (value or listed))
+
+
 def test_overlapping_entries_are_all_found_and_each_once():
     tables = {"city": ["York", "york", "New York"], "state": ["New York Times"], "cars": ["York"]}
     view = train(tables).view()
@@ -104,6 +115,22 @@ def test_annotated_values_are_another_signal():
         Match("state", 1, 2, "annotated", entry=Entry("Utah")),
     ]
     assert view.resolve("state", "Utah") == Resolution()
+
+
+def test_a_matcher_is_one_class_and_one_line(monkeypatch):
+    class Hashtags(Matcher):
+        def find(self, query, layers, found):
+            for at, token in enumerate(query.tokens[:-1]):
+                if token.text == "#":
+                    yield Match("city", at, at + 2, kind="hashtag")
+
+        def resolve(self, entity, text, layers):
+            return Resolution(text[1:].title()) if text.startswith("#") else None
+
+    monkeypatch.setitem(MATCHERS, "hashtag", Hashtags)
+    view = TrainedLexicon.from_stored(train({"city": ["Bern"]}).stored()).view()
+    assert found(view, "Bern or #oslo") == [("city", "Bern"), ("city", "#oslo")]
+    assert view.resolve("city", "#oslo").value == "Oslo"
 
 
 def test_matches_are_bounded():

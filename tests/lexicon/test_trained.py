@@ -46,6 +46,28 @@ def test_a_chance_overlap_makes_no_link():
     assert trained.links.served_by("city") == ("city",)
 
 
+def test_one_shared_word_makes_no_link():
+    groceries = {"grocery": ["Apple", "Milk", "Bread"]}
+    trained = train(groceries, examples=[annotated("brand", "Apple")])
+    assert trained.links.served_by("grocery") == ()
+
+
+@pytest.mark.parametrize(
+    ("table", "entity", "serves"),
+    [("planes", "plan", False), ("planes", "plane", True), ("boxes", "box", True)],
+)
+def test_only_a_true_plural_serves_a_type(table, entity, serves):
+    trained = train({table: ["A320"]}, examples=[annotated(entity, "x")])
+    assert trained.links.served_by(table) == (entity,) * serves
+
+
+def test_only_annotated_values_that_map_to_something_are_stored():
+    examples = [annotated("contact", "tell Bo I quit"), annotated("city", "NYC", "New York")]
+    data = saved(train(examples=examples))
+    assert b"quit" not in data.lower()
+    assert loaded(data).view().resolve("city", "nyc").value == "New York"
+
+
 def test_stated_links_replace_inferred_ones():
     trained = train({"cities": ["Oslo"]}, lexicon_tables={"cities": ["state"]})
     assert found(trained.view(), "Oslo") == [("state", "Oslo")]

@@ -14,7 +14,7 @@ from rasa_toplex.lexicon.matchers.exact import exact_resolution
 from rasa_toplex.lexicon.matchers.near.forms import without_particles
 from rasa_toplex.lexicon.matchers.near.parts import parts_named, parts_within
 from rasa_toplex.lexicon.matchers.near.search import Held, Reading, Searched, whole_names
-from rasa_toplex.lexicon.matchers.near.typed import typed_words
+from rasa_toplex.lexicon.matchers.near.typed import ADDRESS, typed_words
 from rasa_toplex.lexicon.matchers.near.variants import DOUBTFUL, SURE, find_variants
 
 MAX_CANDIDATES = 3
@@ -57,7 +57,7 @@ class NearMatcher(Matcher):
     def resolve(self, entity: str, text: str, layers: Layers) -> Resolution | None:
         if entity in self.settings.exact_entities or len(text) > MAX_ENTRY_CHARACTERS:
             return None
-        if not any(_may_serve(entity, layer) for layer in layers):
+        if ADDRESS.search(text) or not any(_may_serve(entity, layer) for layer in layers):
             return None
         searched = Searched(layers, self.words)
         for typed in (text, *without_particles(text)):

@@ -149,7 +149,7 @@ def _judged(
     name, typos = "".join(ours), sum(variant.typo for variant in chosen)
     if name != "".join(theirs) or len(name) < _MIN_NAME or _numbers(ours) != _numbers(theirs):
         return None
-    if not any(map(str.isalpha, name)) or held.key.startswith("-"):
+    if not any(map(str.isalpha, name)):
         return None
     if accents_clash(" ".join(word.text for word in typed), held.entry.text):
         return None
@@ -174,15 +174,12 @@ def _spells_other_words(typed: Sequence[Typed], ours: list[str], theirs: list[st
         return not typed[0].rare and min(map(len, theirs)) <= 2
     if all(word.gap == "-" for word in typed[1:]):
         return False
-    breaks = {0, *accumulate(map(len, theirs))}
-    cuts = [0, *accumulate(map(len, ours))]
-    return any(
-        len(word.key) <= 1 + is_common(word.rank)
-        and not breaks.issuperset(cuts[at : at + 2])
-        and (len(theirs) == 1 or at in (0, len(typed) - 1))
-        and not any(other.fixed for other in typed)
-        for at, word in enumerate(typed)
-    )
+    if any(word.fixed for word in typed):
+        return False
+    cuts, breaks = [0, *accumulate(map(len, ours))], {0, *accumulate(map(len, theirs))}
+    glued = [word for at, word in enumerate(typed) if not breaks.issuperset(cuts[at : at + 2])]
+    exposed = typed if len(theirs) == 1 else (typed[0], typed[-1])
+    return any(len(word.key) <= 1 + is_common(word.rank) for word in glued if word in exposed)
 
 
 def _may_be_another_name(typed: Typed, chosen: Variant, entry: Entry) -> bool:

@@ -1,5 +1,6 @@
 """The words of a message, as near matching sees them."""
 
+import re
 from bisect import bisect_left, bisect_right
 from typing import NamedTuple
 
@@ -7,6 +8,7 @@ from rasa_toplex.lexicon.folding import WORD
 from rasa_toplex.lexicon.matchers.base import Query, WordRanks
 
 _COMMON_RANK, _RARE_RANK = 3500, 12_000
+ADDRESS = re.compile(r"(?<!\S)\S*?(?:\w@\w|://)\S*")  # one letter more makes it someone else's
 _JOINERS = frozenset(["", " ", "-", ".", "'", "/", "_"])
 
 
@@ -36,10 +38,13 @@ def is_common(rank: int | None) -> bool:
 def typed_words(query: Query, ranks: WordRanks) -> list[Typed]:
     text, tokens, key = query.text, query.tokens, query.key
     words, previous_end = [], 0
+    addresses = [range(*it.span()) for it in ADDRESS.finditer(text)]
     for found in WORD.finditer(key, concurrent=False):
         word, (start, end) = found[0], found.span()
         first, last = bisect_right(query.starts, start) - 1, bisect_left(query.ends, end)
         left, right = tokens[first].start, tokens[last].end
+        if addresses and any(left in address for address in addresses):
+            continue
         typed = text[left:right]
         before, after = text[max(left - 2, 0) : left], text[right : right + 2]
         fixed = not word[0].isalpha() or _joins_code(before[::-1]) or _joins_code(after)
@@ -52,5 +57,5 @@ def typed_words(query: Query, ranks: WordRanks) -> list[Typed]:
 
 
 def _joins_code(beside: str) -> bool:
-    """Whether the two characters next to a word make it part of a code or an address."""
-    return beside.lstrip("-")[:1].isdigit() or beside.startswith("@")
+    """Whether the two characters next to a word make it part of a code."""
+    return beside.lstrip("-")[:1].isdigit()
