@@ -152,21 +152,23 @@ class Index:
         return changed
 
     def _add(self, tables: Tables) -> None:
-        buckets, mask, postings = self._buckets, len(self._buckets) - 1, []
-        for name, table in tables.items():
-            for chunk in table.chunks():
-                keys, added = keys_of(chunk), []
-                for key, line in zip(keys, chunk, strict=True):
-                    prefix, place = f"\n{key}\t", hash(key) & mask
-                    bucket = buckets[place]
-                    if key and not (prefix in bucket and _repeats(bucket, prefix, name, line)):
-                        buckets[place] = f"{bucket}{prefix}{name}\t{line}"
-                        added.append(key)
-                self.lengths.update(map(len, added))
-                self._count(name, len(added))
-                self._added += len(added)
-                postings += [postings_of(added)] if added else []
-        self.postings = self.postings.extended(postings)
+        chunks = ((name, chunk) for name, table in tables.items() for chunk in table.chunks())
+        added = (self._add_lines(name, chunk) for name, chunk in chunks)
+        self.postings = self.postings.extended(postings_of(keys) for keys in added if keys)
+
+    def _add_lines(self, name: str, lines: list[str]) -> list[str]:
+        """Gives the keys of those that were new."""
+        buckets, mask, added = self._buckets, len(self._buckets) - 1, []
+        for key, line in zip(keys_of(lines), lines, strict=True):
+            prefix, place = f"\n{key}\t", hash(key) & mask
+            bucket = buckets[place]
+            if key and not (prefix in bucket and _repeats(bucket, prefix, name, line)):
+                buckets[place] = f"{bucket}{prefix}{name}\t{line}"
+                added.append(key)
+        self.lengths.update(map(len, added))
+        self._count(name, len(added))
+        self._added += len(added)
+        return added
 
     def _drop(self, place: int, name: str, unwanted: Callable[[str], bool]) -> list[_Record]:
         records = _records(self._buckets[place])

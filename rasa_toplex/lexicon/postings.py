@@ -6,6 +6,7 @@ so whoever asks checks the entries that come back.
 """
 
 from collections.abc import Iterable, Sequence
+from itertools import chain
 
 import numpy as np
 
@@ -39,13 +40,14 @@ class Postings:
     def __init__(self, arrays: Iterable[np.ndarray] = ()) -> None:
         self._arrays = [array for array in arrays if len(array)]  # each is sorted
 
-    def extended(self, added: list[np.ndarray]) -> "Postings":
-        if not added:
-            return self
-        kept, parts = self._arrays[:1], [*self._arrays[1:], *added]
-        if kept and _RECENT_SHARE * sum(map(len, parts)) > len(kept[0]):
-            kept, parts = [], [*kept, *parts]
-        joined = np.concatenate(parts)
+    def extended(self, added: Iterable[np.ndarray]) -> "Postings":
+        buffer = bytearray()  # grows in place, where joining arrays would hold them all twice
+        for array in chain(self._arrays[1:], added):
+            buffer += array.data
+        kept = self._arrays[:1]
+        if kept and _RECENT_SHARE * len(buffer) > kept[0].nbytes:
+            buffer += kept.pop().data
+        joined = np.frombuffer(buffer, np.int64)
         joined.sort()
         return Postings([*kept, joined])
 

@@ -101,6 +101,7 @@ def test_a_slot_that_takes_in_a_particle_gets_its_entry(entry, typed):
     ("entry", "typed"),
     [
         ("Model X", "Model S"),
+        ("Tesla Model S", "tesla models"),
         ("Australia", "Austria"),
         ("Iran", "Iraq"),
         ("Iran", "I ran"),

@@ -157,7 +157,8 @@ def _judged(
         return None
     risk, respaced = searched.risk(held, typed, chosen), ours != theirs
     if respaced:
-        if _spells_other_words(typed, ours, theirs):
+        plural_for_model = theirs.count("s") > ours.count("s") + held.key.count("'s")  # Model S
+        if plural_for_model or _spells_other_words(typed, ours, theirs):
             return None
         weight = SPACING * (1 + 3 * any(variant.weight for variant in chosen))
         risk += chance_risk(weight, len(name), held.layer.entries.counts[held.table])

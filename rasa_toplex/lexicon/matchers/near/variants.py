@@ -9,7 +9,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from rasa_toplex.lexicon.matchers.near import forms, typos
-from rasa_toplex.lexicon.matchers.near.typed import Typed
+from rasa_toplex.lexicon.matchers.near.typed import Typed, is_common
 from rasa_toplex.lexicon.postings import Postings
 
 SURE = 0.25  # the highest risk at which a value is given
@@ -18,7 +18,10 @@ DOUBTFUL = 2.0  # a risk at which an entry is only a candidate, and no evidence
 _LEAST_RIVALS = 100  # a short list says little of what else a user may name
 _RISK_A_RIVAL = 6e-5  # for a word of five letters and a weight of one
 _FALL_A_LETTER, _LONGEST_COUNTED = 0.5, 11
-_PLURAL, _CAPITALISED_PLURAL, _OWN_AFFIX, _FOREIGN_SUFFIX, SPACING = 0.05, 2.0, 0.2, 8.0, 0.5
+# The weights of changes other than typos, on the same scale.
+_PLURAL, _COMMON_PLURAL, _CAPITALISED_PLURAL = 0.05, 0.4, 2.0
+_OWN_AFFIX, _FOREIGN_SUFFIX = 0.2, 8.0  # of the assistant's own language, or of another
+SPACING = 0.5
 _TYPO_IN_PLURAL = 3.0
 _MAX_SEARCHED_WORDS = 100
 _MAX_VARIANTS = 12
@@ -75,7 +78,8 @@ def _forms(word: str, suffixes: bool) -> tuple[str, ...]:
 def _inflections(word: Typed, bases: list[str], languages: Collection[str]) -> Iterator[Variant]:
     for base in bases:
         if base in forms.other_numbers(word.key):
-            yield Variant(base, _CAPITALISED_PLURAL if word.text.istitle() else _PLURAL)
+            weight = _COMMON_PLURAL if is_common(word.rank) else _PLURAL
+            yield Variant(base, _CAPITALISED_PLURAL if word.text.istitle() else weight)
         elif base in forms.unprefixed(word.key):
             yield Variant(base, _OWN_AFFIX)
         elif suffixed := forms.suffix_languages(word.text, base):
