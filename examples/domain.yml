@@ -1,6 +1,5 @@
 version: "3.1"
 
-# Rasa adds the retrieval intent `faq` by itself, and warns if it is listed here too.
 intents:
 - greet
 - goodbye
@@ -15,6 +14,7 @@ intents:
 - book_trip
 - get_directions
 - get_traffic
+- faq
 - inform
 
 entities:

@@ -27,7 +27,7 @@ def replies(example):
 def test_the_domain_lists_exactly_the_labels_of_the_data(examples):
     domain = yaml.safe_load((CHECKOUT / "examples" / "domain.yml").read_text())
     entities = {name if isinstance(name, str) else next(iter(name)) for name in domain["entities"]}
-    assert {*domain["intents"], "faq"} == {example.intent for example in examples}
+    assert set(domain["intents"]) == {example.intent for example in examples}
     assert entities == {slot.label for example in examples for slot in entities_of(example.nodes)}
 
 
