@@ -52,7 +52,7 @@ def test_the_manual_shows_the_lines_for_rasas_image():
 
 def build(source, venv):
     """The build stage's own RUN lines. Gives the command that they install."""
-    folders = [venv / "bin", Path(sys.executable).parent, os.environ["PATH"]]
+    folders = [venv / "bin", os.environ["PATH"]]
     environment = {**os.environ, "PATH": os.pathsep.join(map(str, folders)), "PYTHONPATH": ""}
     for line in instructions("Dockerfile", "RUN"):
         if line.startswith(("python ", "pip ")):
