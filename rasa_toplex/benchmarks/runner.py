@@ -6,84 +6,37 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import groupby, product
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from rasa_toplex.benchmarks import datasets
-from rasa_toplex.benchmarks.datasets import Split
 from rasa_toplex.benchmarks.experiments import Part
-from rasa_toplex.benchmarks.recorded import RECORDED
+from rasa_toplex.benchmarks.plan import OWN_DATA, Job, Plan, list_jobs, load_split
 from rasa_toplex.benchmarks.records import CASE_SEPARATOR, Record
 from rasa_toplex.benchmarks.system import BenchmarkError, QuotaSpent, System
-from rasa_toplex.benchmarks.systems import Setup, make_system
 from rasa_toplex.benchmarks.toplex_system import Toplex
 from rasa_toplex.benchmarks.trials import Rows, Trial, all_figures
 from rasa_toplex.benchmarks.workspace import Request, Workspace, digest
 from rasa_toplex.data.corpus import Corpus
 from rasa_toplex.data.tree import split_intent
-from rasa_toplex.errors import nearest_hint
 from rasa_toplex.evaluation.comparison import compare_all, span_of
 
 logger = logging.getLogger(__name__)
 
-OWN_DATA = "your data"
-
-
-@dataclass(frozen=True)
-class Plan:
-    """What the user asked for. An empty choice means the experiment's own."""
-
-    out: Path
-    systems: Sequence[str] = ()
-    parts: Sequence[str] = ()
-    data: Sequence[str] = ()
-    folds: Sequence[str] = ()
-    setup: Setup = field(default_factory=Setup)
-    own_data: Sequence[Path] = ()
-    variants: bool = False
-    validation: bool = False
-    rows: int | None = None
-    test_rows: int | None = None
-    seeds: int = 1
-    torch: bool = False
-    keep_models: bool = False
-
-    def title(self, title: str) -> str:
-        """Results on other rows go into a table of their own."""
-        remarks = [
-            *map(str, self.own_data),
-            *([f"{self.rows} training rows"] if self.rows else []),
-            *([f"{self.test_rows} scored rows"] if self.test_rows else []),
-            *(["validation rows"] if self.validation else []),
-        ]
-        return f"{title} ({', '.join(remarks)})" if remarks else title
-
-
-class _Job(NamedTuple):
-    part: Part
-    data: str
-    fold: int | None
-    systems: list[System]
-
-    @property
-    def place(self) -> int:
-        """Among the data sets of its table, where the part's own come first."""
-        return [*self.part.data, *datasets.DATA_SETS, self.data].index(self.data)
-
 
 def run(parts: Sequence[Part], plan: Plan) -> Iterator[Record]:
     """Yield each result as it is known. A spent quota stops one system, and is raised last."""
-    jobs = _jobs(parts, plan)
+    jobs = list_jobs(parts, plan)
     for system in {system.name: system for job in jobs for system in job.systems}.values():
         system.check()
     spent: dict[str, QuotaSpent] = {}
     for job in jobs:
-        split = _load(job, plan)
+        split = load_split(job, plan)
         trials = job.part.trials(split)
         corpus = datasets.with_rows(split, plan.rows).train
         for system, repeat in product(job.systems, range(plan.seeds)):
             if system.name in spent or (repeat and not isinstance(system, Toplex)):
                 continue
-            logger.info("%s: %s on %s", job.part.title, system.name, _data_name(job))
+            logger.info("%s: %s on %s", job.part.title, system.name, job.data_name)
             try:
                 yield from _Run(job, system, repeat, corpus, plan).measure(trials)
             except QuotaSpent as error:
@@ -94,9 +47,9 @@ def run(parts: Sequence[Part], plan: Plan) -> Iterator[Record]:
 
 def export(parts: Sequence[Part], plan: Plan) -> Iterator[Path]:
     """Write the services' upload files."""
-    for job in _jobs(parts, plan):
-        corpus = datasets.with_rows(_load(job, plan), plan.rows).train
-        folder = plan.out / "exports" / _data_name(job)
+    for job in list_jobs(parts, plan):
+        corpus = datasets.with_rows(load_split(job, plan), plan.rows).train
+        folder = plan.out / "exports" / job.data_name
         for system in job.systems:
             if not system.remote:
                 raise BenchmarkError(
@@ -106,60 +59,11 @@ def export(parts: Sequence[Part], plan: Plan) -> Iterator[Path]:
             yield system.export(corpus, folder) or folder
 
 
-def check_names(kind: str, chosen: Sequence[str], known: Sequence[str]) -> None:
-    for name in chosen:
-        if name not in known:
-            raise BenchmarkError(f"There is no {kind} '{name}' here. {nearest_hint(name, known)}")
-
-
-def _jobs(parts: Sequence[Part], plan: Plan) -> list[_Job]:
-    check_names("part", plan.parts, [part.name for part in parts])
-    parts = [part for part in parts if not plan.parts or part.name in plan.parts]
-    if plan.own_data:
-        parts = [part for part in parts if part.any_data]
-    others = [name for name in datasets.DATA_SETS if any(part.any_data for part in parts)]
-    check_names("data set", plan.data, [*(data for part in parts for data in part.data), *others])
-    if not parts or not (plan.own_data or all(part.data for part in parts)):
-        raise BenchmarkError(
-            "Your own data goes with faq, typos and live, and with compare, which needs it: "
-            "toplex bench compare DATA --out DIR."
-        )
-    known_folds = [str(fold) for part in parts for fold in part.folds]
-    if unknown := [fold for fold in plan.folds if fold not in known_folds]:
-        folds = ", ".join(known_folds) or "none"
-        raise BenchmarkError(f"There is no fold '{unknown[0]}'. This experiment's folds: {folds}.")
-    jobs = []
-    for part in parts:
-        names = [*(plan.systems or part.systems), *(part.variants if plan.variants else ())]
-        if plan.validation or plan.rows:  # recorded answers are to the test rows, from all rows
-            names = [name for name in names if name not in RECORDED]
-        wanted = [data for data in plan.data or part.data if part.any_data or data in part.data]
-        for data in [OWN_DATA] if plan.own_data else wanted:
-            systems = [make_system(name, data, plan.setup) for name in dict.fromkeys(names)]
-            chosen: list[int | None] = [*(map(int, plan.folds) if plan.folds else part.folds)]
-            jobs += [_Job(part, data, fold, systems) for fold in chosen or [None]]
-    return jobs
-
-
-def _data_name(job: _Job) -> str:
-    return f"{job.data}-{job.fold}" if job.fold else job.data
-
-
-def _load(job: _Job, plan: Plan) -> Split:
-    if plan.own_data:
-        split = datasets.assistant(plan.own_data, plan.validation)
-    else:
-        split = datasets.load(_data_name(job), validation=plan.validation)
-    if not split.test:
-        raise BenchmarkError("No row is left to score: an intent needs two different examples.")
-    return Split(split.train, datasets.sample(split.test, plan.test_rows))
-
-
 @dataclass
 class _Run:
     """One system, with one seed, on the trials of one job."""
 
-    job: _Job
+    job: Job
     system: System
     repeat: int
     corpus: Corpus

@@ -63,16 +63,17 @@ def bench(
     """
     from rasa_toplex.benchmarks import runner
     from rasa_toplex.benchmarks.experiments import EXPERIMENTS
+    from rasa_toplex.benchmarks.plan import Plan, check_names
     from rasa_toplex.benchmarks.system import BenchmarkError
     from rasa_toplex.benchmarks.systems import Setup
 
-    runner.check_names("experiment", [experiment], [*EXPERIMENTS, "speed", "report"])
+    check_names("experiment", [experiment], [*EXPERIMENTS, "speed", "report"])
     if paths and experiment not in EXPERIMENTS:
         raise BenchmarkError(f"'{experiment}' takes no DATA. Name a public data set with --data.")
     if export and experiment not in EXPERIMENTS:
         raise BenchmarkError(f"'{experiment}' has nothing to export. Try nlubm.")
     setup = Setup(read_settings(settings), language, overwrite)
-    plan = runner.Plan(out, setup=setup, own_data=paths, **choices)
+    plan = Plan(out, setup=setup, own_data=paths, **choices)
     if export:
         for path in runner.export(EXPERIMENTS[experiment], plan):
             click.echo(f"Wrote {path}")

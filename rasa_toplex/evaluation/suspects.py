@@ -142,8 +142,9 @@ class _Usage:
         return found.listed + sum(votes) > sum(against)
 
     def prefers_role(self, row: Comparison, found: Node, gold: Node) -> bool:
-        place = _word_before(row, found), found.label
-        return self._roles[(*place, found.role)] > self._roles[(*place, gold.role)] - 1
+        before = _word_before(row, found)
+        votes, against = (self._roles[before, slot.label, slot.role] for slot in (found, gold))
+        return votes > against - 1  # the example has no vote on itself
 
 
 def _clues(row: Comparison, slot: Node) -> tuple[Hashable, Hashable]:

@@ -10,6 +10,7 @@ from rapidfuzz.distance import OSA
 from rasa_toplex.benchmarks import datasets, lexicon_trials, live_trials, runner, trials, words
 from rasa_toplex.benchmarks.datasets import Answer, Split
 from rasa_toplex.benchmarks.experiments import EXPERIMENTS
+from rasa_toplex.benchmarks.plan import Plan
 from rasa_toplex.benchmarks.rasa_system import as_parse
 from rasa_toplex.data.corpus import Corpus, Example
 from rasa_toplex.data.tokens import text_key
@@ -51,7 +52,7 @@ def test_typos_count_only_right_answers_over_the_threshold():
 @pytest.mark.parametrize("bot", datasets.HINT3_BOTS)
 def test_recorded_answers_get_their_published_scores(shared_data, monkeypatch, tmp_path, bot):
     monkeypatch.setenv("TOPLEX_DATA", str(shared_data))
-    plan = runner.Plan(tmp_path, systems=["dialogflow-recorded"], data=[f"hint3-{bot}"])
+    plan = Plan(tmp_path, systems=["dialogflow-recorded"], data=[f"hint3-{bot}"])
     (record,) = runner.run(EXPERIMENTS["hint3"], plan)
     with (shared_data / f"hint3/results/dialogflow_{bot}.csv").open() as file:
         published = {row["Threshold"]: row for row in csv.DictReader(file)}

@@ -8,9 +8,9 @@ import pytest
 
 from rasa_toplex.benchmarks.columns import row_label
 from rasa_toplex.benchmarks.experiments import EXPERIMENTS
+from rasa_toplex.benchmarks.plan import Plan
 from rasa_toplex.benchmarks.records import Record, read_records
 from rasa_toplex.benchmarks.report import print_tables, write_report
-from rasa_toplex.benchmarks.runner import Plan
 from rasa_toplex.benchmarks.summary import summarise
 from rasa_toplex.benchmarks.system import BenchmarkError
 

@@ -9,6 +9,7 @@ from click.testing import CliRunner
 
 from rasa_toplex.benchmarks import datasets, runner
 from rasa_toplex.benchmarks.experiments import EXPERIMENTS
+from rasa_toplex.benchmarks.plan import Plan
 from rasa_toplex.benchmarks.rasa_system import Rasa
 from rasa_toplex.benchmarks.systems import Setup, make_system
 from rasa_toplex.benchmarks.trials import Trial
@@ -26,7 +27,10 @@ def bench(*arguments):
 
 
 def test_compare_scores_a_users_data_on_rows_that_training_never_saw(tmp_path, monkeypatch):
-    monkeypatch.setattr(runner, "make_system", lambda name, *_: Memoriser(tmp_path / "diary", name))
+    monkeypatch.setattr(
+        "rasa_toplex.benchmarks.plan.make_system",
+        lambda name, *_: Memoriser(tmp_path / "diary", name),
+    )
     write_corpus(toy.corpus(), tmp_path / "nlu.yml")
     shown = bench("compare", tmp_path / "nlu.yml", "--systems", "rasa", "--out", tmp_path).output
     (table,) = json.loads((tmp_path / "results.json").read_text())["tables"]
@@ -45,7 +49,7 @@ def test_our_network_takes_every_kind_of_trial_on_one_training(tmp_path, monkeyp
     taught = [toy.example("[IN:new_topic make it so ]")]
     trials += [Trial("asked", split.test, asked=[["city"]]), Trial("live", taught, live=taught)]
     part = replace(EXPERIMENTS["top"][0], trials=lambda _: trials)
-    plan = runner.Plan(tmp_path, setup=Setup({"encoder": str(tiny_encoder)}), torch=True)
+    plan = Plan(tmp_path, setup=Setup({"encoder": str(tiny_encoder)}), torch=True)
     records = list(runner.run([part], plan))
     assert [(r.case, r.system.endswith("(torch)")) for r in records] == [
         *[(case, in_torch) for case in ("plain", "message") for in_torch in (False, True)],
@@ -69,7 +73,7 @@ def test_each_seed_trains_once_for_all_experiments_and_others_run_once(tmp_path,
     monkeypatch.setattr(Workspace, "predict", predict)
     monkeypatch.setattr(Rasa, "check", lambda _: None)
     write_corpus(toy.corpus(), tmp_path / "nlu.yml")
-    plan = runner.Plan(tmp_path, ["top", "rasa"], own_data=[tmp_path / "nlu.yml"], seeds=3)
+    plan = Plan(tmp_path, ["top", "rasa"], own_data=[tmp_path / "nlu.yml"], seeds=3)
     records = [
         r for name in ("compare", "typos", "live") for r in runner.run(EXPERIMENTS[name], plan)
     ]

@@ -3,7 +3,7 @@
 import pytest
 
 from rasa_toplex.benchmarks import datasets, words
-from rasa_toplex.benchmarks.runner import Plan
+from rasa_toplex.benchmarks.plan import Plan
 from rasa_toplex.benchmarks.speed import parts
 from rasa_toplex.benchmarks.workspace import Trained, Workspace
 from tests import toy

@@ -11,10 +11,11 @@ from typing import NamedTuple
 from rasa_toplex.benchmarks import datasets
 from rasa_toplex.benchmarks.datasets import Split
 from rasa_toplex.benchmarks.lexicon_trials import most_varied_type
+from rasa_toplex.benchmarks.plan import Plan, check_names
 from rasa_toplex.benchmarks.processes import core_count, isolated
 from rasa_toplex.benchmarks.rasa_system import Rasa
 from rasa_toplex.benchmarks.records import Record
-from rasa_toplex.benchmarks.runner import Plan, check_names, costs
+from rasa_toplex.benchmarks.runner import costs
 from rasa_toplex.benchmarks.speed import probes
 from rasa_toplex.benchmarks.speed.probes import Figures
 from rasa_toplex.benchmarks.system import BenchmarkError, System

@@ -2,6 +2,7 @@ import pytest
 
 from rasa_toplex.benchmarks import datasets, runner
 from rasa_toplex.benchmarks.experiments import EXPERIMENTS
+from rasa_toplex.benchmarks.plan import Plan
 from rasa_toplex.benchmarks.system import BenchmarkError, QuotaSpent
 from tests.benchmarks.cloud.rows import TEST, TRAIN
 
@@ -14,7 +15,7 @@ def run(monkeypatch, tmp_path):
     def run(service):
         service.polls, service.enforces_rates = 0, False
         monkeypatch.setenv(f"{service.name.upper()}_QUERIES_PER_MINUTE", "1000000")
-        plan = runner.Plan(tmp_path, systems=[service.name], folds=["1"])
+        plan = Plan(tmp_path, systems=[service.name], folds=["1"])
         (record,) = runner.run(EXPERIMENTS["nlubm"], plan)
         return record
 
