@@ -7,7 +7,6 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
-from types import SimpleNamespace
 
 import msgspec
 
@@ -101,7 +100,7 @@ class TrainedLexicon:
             snapshots,
             tuple(MATCHERS),
             settings,
-            _ranked(words),
+            {} if words is None else words,
         )
         trained.layers  # noqa: B018  (what cannot be indexed must fail now, not at loading)
         trained._report([*tables, *in_files], options)
@@ -133,7 +132,7 @@ class TrainedLexicon:
             },
             stored.matchers,
             stored.settings,
-            _ranked(words),
+            {} if words is None else words,
         )
 
     @cached_property
@@ -196,12 +195,6 @@ def annotated_layer(examples: Iterable[Example], links: Links) -> Layer:
 
 def _annotated_layer(tables: Tables, links: Links) -> Layer:
     return Layer(Index(tables), {entity: (entity,) for entity in links.entities}, "annotated")
-
-
-def _ranked(words: WordRanks | None) -> WordRanks:
-    if words is None or hasattr(words, "get"):
-        return {} if words is None else words
-    return SimpleNamespace(get=lambda word: 5000 if word in words else None)
 
 
 def _lookup_table(name: str, entries: list[str]) -> Table:
