@@ -1,12 +1,15 @@
 """toplex evaluate: score a model, cross-validate its options, or set it beside an old one."""
 
 import sys
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
 import click
 
 from rasa_toplex.cli.settings import PATH
+from rasa_toplex.data.corpus import Corpus
+from rasa_toplex.data.reading import holds_examples, read_corpus
 from rasa_toplex.errors import DataError, OptionError
 
 
@@ -48,7 +51,6 @@ def evaluate(
     from rich.console import Console
 
     from rasa_toplex.cli import scoring
-    from rasa_toplex.data.reading import holds_examples, read_corpus
     from rasa_toplex.evaluation.differences import Differences
     from rasa_toplex.evaluation.gate import read_floors
     from rasa_toplex.evaluation.report import Report, build_report
@@ -59,15 +61,15 @@ def evaluate(
         raise OptionError("--against compares two models, and --folds trains others. Give one.")
     if out:  # a folder that cannot be made should fail before the long work
         _make_folder(out)
-    if against and not any(holds_examples(Path(name)) for name in data):
+    if against and not _labelled(data):
         if floors:
             raise DataError("--fail-under needs labelled examples, and DATA has none.")
         report: Report | Differences = scoring.compare_on_messages(model, against, data)
     elif folds:
-        scored = scoring.cross_validate(model, read_corpus(data), folds)
+        scored = scoring.cross_validate(model, _read(data), folds)
         report = build_report(str(model), list(scored), floors=floors)
     else:
-        examples = read_corpus(data).examples
+        examples = _read(data).examples
         score = partial(scoring.score_model, examples=examples, live_examples=not against)
         new, old = score(model), (str(against), score(against)) if against else None
         report = build_report(str(model), [new], old, floors)
@@ -84,6 +86,20 @@ def evaluate(
         click.echo(f"The full report is in {page}")
     if isinstance(report, Report) and report.failures:
         sys.exit(1)
+
+
+def _labelled(data: Sequence[str]) -> bool:
+    """YAML is never a list of messages, so a broken file gets the data reader's message."""
+    return any(path.suffix in (".yml", ".yaml") or holds_examples(path) for path in map(Path, data))
+
+
+def _read(data: Sequence[str]) -> Corpus:
+    try:
+        return read_corpus(data)
+    except DataError as error:
+        if _labelled(data):
+            raise
+        raise DataError(f"{error} Messages with no labels need --against OLD_MODEL.") from None
 
 
 def _make_folder(out: Path) -> None:

@@ -45,8 +45,8 @@ class Differences:
 
     def summary(self) -> str:
         differing = sum(difference.count for difference in self.differences)
-        messages = counted(self.messages, "message")
-        return f"The two models differ on {differing:,} of {messages}, which have no labels."
+        messages = counted(self.messages, "unlabelled message")
+        return f"The two models differ on {differing:,} of {messages}."
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self)

@@ -180,7 +180,10 @@ def _leak_notes(fold: Fold, old: Fold | None) -> Iterator[str]:
             "flatters its scores. Keep test examples out of its example_sources."
         )
     if old and old.trained:
-        yield f"The old model was trained on {old.count(old.trained):,} of the {examples}."
+        yield (
+            f"The old model was trained on {old.count(old.trained):,} of the {examples}, which "
+            "flatters it."
+        )
 
 
 def _notes(

@@ -116,7 +116,7 @@ def threshold_table(report: Report) -> Table:
 
 def change_table(changes: Changes) -> Table:
     rows = [
-        [test.aspect.capitalize(), f"{test.broke:,}", f"{test.mended:,}", f"{test.p_value:.3f}"]
+        [test.aspect.capitalize(), f"{test.broke:,}", f"{test.mended:,}", f"{test.p_value:.2g}"]
         for test in changes.tests
     ]
     return Table(["Paired test", "Broke", "Mended", "p"], rows)

@@ -119,6 +119,8 @@ def test_the_gate_fails_for_a_worse_model_and_below_a_floor(
     assert "differ on 0 of 2" in evaluate(worse, messages, "--against", worse)
     with pytest.raises(DataError, match="needs labelled examples"):
         evaluate(worse, messages, "--against", worse, "--fail-under", "entity_f1=90")
+    with pytest.raises(DataError, match="no labels need --against"):
+        evaluate(worse, messages)
 
 
 def test_bad_input_gets_a_clear_message(hermit_folder, data):

@@ -3,8 +3,8 @@
 from rasa_toplex.evaluation.comparison import compare
 from rasa_toplex.evaluation.report import Fold, build_report
 from rasa_toplex.evaluation.saving import render_page
+from tests.browser import browser  # noqa: F401
 from tests.evaluation.cases import gold, parsed
-from tests.server.test_playground import browser  # noqa: F401
 
 _LEFT_EDGES = """(line, parts) => parts.map(part => {
     const texts = document.createTreeWalker(line, NodeFilter.SHOW_TEXT);
