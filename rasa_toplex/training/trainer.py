@@ -140,8 +140,7 @@ class Trainer:
         """With all else frozen, so that an assistant that lists nothing loses nothing."""
         assert self.network.lexicon is not None
         sampler = self.match_sampler()
-        passes = math.ceil(self.schedule.lexicon_steps / _PLAIN_ROWS = 0.6  # without entities, in a pass, for each row that has some
-_STEPS_PER_LEXICON_PASS)
+        passes = math.ceil(self.schedule.lexicon_steps / _STEPS_PER_LEXICON_PASS)
         count = math.ceil(self.schedule.lexicon_steps / passes) * self.schedule.batch_size
 
         # cuDNN can go backward through an LSTM only in training mode.
