@@ -1,5 +1,6 @@
 """toplex train"""
 
+import os
 from pathlib import Path
 
 import click
@@ -18,6 +19,7 @@ def train(data: tuple[Path, ...], out: Path, network: str, settings: tuple[str, 
     """Train a model on the files and folders in DATA, without Rasa."""
     from rasa_toplex.data.reading import read_corpus
 
+    os.environ.setdefault("USE_TF", "0")  # or transformers 4 spends seconds importing it
     options = read_options(network, read_settings(settings))
     corpus = read_corpus(data)
     try:

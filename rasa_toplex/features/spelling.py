@@ -60,9 +60,6 @@ class KnownWords:
         ids = map(self.vocabulary.tokenizer.token_to_id, forms)
         return next((index for index in ids if index is not None), None)
 
-    def __contains__(self, word: object) -> bool:
-        return self.get(str(word)) is not None
-
 
 def plain_tokens(example: Example) -> list[Token]:
     """Those outside its entities, which may be someone's name or secret."""

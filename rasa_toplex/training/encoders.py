@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import regex
 import torch
 import transformers
+from huggingface_hub import try_to_load_from_cache
 from tokenizers import Tokenizer
 from transformers.utils import cached_file
 
@@ -129,8 +130,11 @@ def _tokenizer(name: str) -> Tokenizer:
 
 def _downloaded(name: str, file: str) -> Path | None:
     """A hub model's file, if it is here already. Asking the hub again stalls when offline."""
-    with suppress(OSError):
-        return Path(cached_file(name, file, local_files_only=True))
+    if (Path(name) / file).is_file():
+        return Path(name) / file
+    with suppress(ValueError):  # a folder's name may be no valid name on the hub
+        if isinstance(found := try_to_load_from_cache(name, file), str):
+            return Path(found)
     return None
 
 
