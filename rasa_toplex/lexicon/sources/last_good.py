@@ -23,7 +23,7 @@ class LastGood(NamedTuple):
 
 class _Saved(msgspec.Struct):
     format_version: Literal[1]
-    documents: dict[str, tuple[dict[str, str], str]]  # packed tables and text
+    documents: dict[str, tuple[dict[str, str], str | None]]  # packed tables and text
     withdrawn: dict[str, str]
     snapshot_digest: str
 
@@ -43,13 +43,15 @@ class LastGoodFile:
         except (OSError, RuntimeError, UnicodeError, msgspec.DecodeError):
             return None
         documents = {
-            name: Contents(_unpacked(tables), text)
+            name: Contents(_unpacked(tables), "".join(tables.values()) if text is None else text)
             for name, (tables, text) in saved.documents.items()
         }
         return LastGood(documents, _unpacked(saved.withdrawn), saved.snapshot_digest)
 
     def write(self, copy: LastGood) -> None:
-        documents = {name: (_packed(it.tables), it.text) for name, it in copy.documents.items()}
+        documents = {
+            name: (_packed(it.tables), _own_text(it)) for name, it in copy.documents.items()
+        }
         saved = _Saved(1, documents, _packed(copy.withdrawn), copy.snapshot_digest)
         try:
             self._replace(msgspec.msgpack.encode(saved))
@@ -72,6 +74,12 @@ class LastGoodFile:
             Path(draft).replace(folder / self._name)
         finally:
             Path(draft).unlink(missing_ok=True)
+
+
+def _own_text(document: Contents) -> str | None:
+    """None for a plain list, whose text is its table: a large one must not be held twice."""
+    is_its_table = [table.packed for table in document.tables.values()] == [document.text]
+    return None if is_its_table else document.text
 
 
 def _packed(tables: Tables) -> dict[str, str]:
