@@ -183,13 +183,14 @@ def _hint3(bot: str, validation: bool) -> Split:
     return _apart(_hold_out(Corpus(train), 0.3), test) if validation else Split(Corpus(train), test)
 
 
-def _banking77(shots: int, validation: bool) -> Split:
-    def part(name: str) -> list[Example]:
-        files = (_path(f"banking77/{name}/{file}") for file in ("seq.in", "label"))
-        return list(map(Example.flat, *(read_text(file).strip().split("\n") for file in files)))
+def banking77_part(name: str) -> list[Example]:
+    files = (_path(f"banking77/{name}/{file}") for file in ("seq.in", "label"))
+    return list(map(Example.flat, *(read_text(file).strip().split("\n") for file in files)))
 
-    train, test = Corpus(part(f"train_{shots}")), part("test")
-    return _apart(Split(train, part("valid")), test) if validation else Split(train, test)
+
+def _banking77(shots: int, validation: bool) -> Split:
+    train, test = Corpus(banking77_part(f"train_{shots}")), banking77_part("test")
+    return _apart(Split(train, banking77_part("valid")), test) if validation else Split(train, test)
 
 
 def _restaurant8k(validation: bool) -> Split:

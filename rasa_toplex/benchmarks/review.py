@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
-from pathlib import Path
 from statistics import mean
 from typing import NamedTuple
 
@@ -13,8 +12,8 @@ import numpy as np
 from rich.progress import Progress
 
 from rasa_toplex.benchmarks import datasets
+from rasa_toplex.benchmarks.plan import Plan, check_names
 from rasa_toplex.benchmarks.records import Record
-from rasa_toplex.benchmarks.runner import Plan, check_names
 from rasa_toplex.benchmarks.system import BenchmarkError, System
 from rasa_toplex.benchmarks.systems import make_system
 from rasa_toplex.benchmarks.toplex_system import Toplex
@@ -42,8 +41,7 @@ def topics_found(model: Model, rows: Sequence[Example], held_out: set[str]) -> d
     pile = fold(row.text for row in rows)
     intent_of = {message_key(row.text): row.intent for row in rows}
     embeddings = _embedded(model, [message.text for message in pile])
-    suggestions = Suggestions(model.classifier, embeddings, [message.times for message in pile])
-    topics = find_topics(pile, embeddings.vectors, suggestions.familiarity())
+    topics = find_topics(pile, embeddings, model.classifier)
     found, right, size = set(), 0, 0
     for _, members in leading_topics(topics, np.ones(len(pile), dtype=bool)):
         [(intent, count)] = Counter(intent_of[pile[row].key] for row in members).most_common(1)
@@ -107,7 +105,7 @@ def _accuracy(classifier: IntentClassifier, test: Embeddings, rows: Sequence[Exa
 
 
 def _trained(plan: Plan, system: System, corpus: Corpus) -> closing[Model]:
-    folder: Path = Workspace(plan.out, plan.keep_models).train(system, corpus).folder
+    folder = Workspace(plan.out, plan.keep_models).train(system, corpus).folder
     return closing(load(folder, example_sources=[], threads=1))
 
 

@@ -58,8 +58,8 @@ def bench(
     """Run a benchmark, and write results.json and report.html.
 
     EXPERIMENT is nlubm, ablations, top, topv2, huric, mixsnips, clinc, hint3, banking77, small,
-    forms, lexicon or speed; faq, typos or live, which also take your NLU data as DATA; or compare,
-    which needs it. report only redraws what --out holds.
+    forms, lexicon, review or speed; faq, typos or live, which also take your NLU data as DATA; or
+    compare, which needs it. report only redraws what --out holds.
     """
     from rasa_toplex.benchmarks import runner
     from rasa_toplex.benchmarks.experiments import EXPERIMENTS
@@ -67,7 +67,7 @@ def bench(
     from rasa_toplex.benchmarks.system import BenchmarkError
     from rasa_toplex.benchmarks.systems import Setup
 
-    check_names("experiment", [experiment], [*EXPERIMENTS, "speed", "report"])
+    check_names("experiment", [experiment], [*EXPERIMENTS, "review", "speed", "report"])
     if paths and experiment not in EXPERIMENTS:
         raise BenchmarkError(f"'{experiment}' takes no DATA. Name a public data set with --data.")
     if export and experiment not in EXPERIMENTS:
@@ -79,6 +79,10 @@ def bench(
             click.echo(f"Wrote {path}")
     elif experiment == "report":
         _report(out, None)
+    elif experiment == "review":
+        from rasa_toplex.benchmarks import review
+
+        _keep(review.run(plan), out)
     elif experiment == "speed":
         from rasa_toplex.benchmarks.speed import parts as speed
 

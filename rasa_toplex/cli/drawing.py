@@ -110,8 +110,6 @@ def _how_matched(match: MatchDecision) -> str:
 
 def _omissions(explanation: "Explanation") -> RenderableType:
     intent, confidence = explanation.intent
-    if not explanation.omissions:
-        return _text(f"No one word decided: it is {intent} without any one of them.")
     table = _table("Without", _text(f"{intent}, from {confidence:.3f}"), "Becomes")
     for words, left, best in explanation.omissions:
         other = f"{best.name} {best.confidence:.3f}" if best.name != intent else ""
@@ -122,16 +120,14 @@ def _omissions(explanation: "Explanation") -> RenderableType:
 def _neighbours(explanation: "Explanation") -> RenderableType:
     if not explanation.neighbours:
         return Text("Name the training data after the text to see the nearest examples.", "dim")
-    table = _table("Similarity", "Intent", "Nearest examples")
+    lines = [Text("Nearest examples", "dim")]  # not a table, which would break a long path
     for example, similarity, state in explanation.neighbours:
-        is_chosen = example.full_intent == explanation.intent.name
-        place = example.origin if state == "trained" else f"{example.origin} ({state})"
-        table.add_row(
-            Text(f"{similarity:.3f}"),
-            _text(example.full_intent, _STYLES[INTENT] if is_chosen else ""),
-            Text("\n").join([_text(example.text), _text(place, "dim")]),
-        )
-    return table
+        style = _STYLES[INTENT] if example.full_intent == explanation.intent.name else "bold"
+        intent, text = _text(example.full_intent, style), _text(f'"{example.text}"')
+        lines.append(Text("  ").join([Text(f"{similarity:.3f}"), intent, text]))
+        note = "" if state == "trained" else f" ({state})"
+        lines.append(_text(f"       {example.origin}{note}", "dim"))
+    return Group(*lines)
 
 
 def _text(words: str, style: str = "") -> Text:

@@ -35,4 +35,5 @@ def explain(model: Path, text: str, data: tuple[Path, ...], expect: tuple[str, .
         parse = loaded.parse(text, expect=expect)
         console.print(draw_parse(parse))
         if not parse.fallback_reason:
-            console.print(draw_explanation(explain_parse(loaded, model, parse, examples, expect)))
+            explanation = explain_parse(loaded, model, parse, examples, expect)
+            console.print(draw_explanation(explanation), soft_wrap=True)

@@ -33,7 +33,7 @@ def review(
     """
     from aiohttp import web
     from rich.console import Console
-    from rich.progress import MofNCompleteColumn, Progress
+    from rich.progress import Progress
 
     from rasa_toplex.data.reading import read_corpus
     from rasa_toplex.review.app import application, listen
@@ -50,8 +50,7 @@ def review(
         examples = read_corpus(data).examples if data else []
         file = LabelFile(out)
         file.check_writable()
-        columns = (*Progress.get_default_columns(), MofNCompleteColumn())
-        with Progress(*columns, console=Console(file=sys.stderr)) as progress:
+        with Progress(console=Console(file=sys.stderr)) as progress:
             session, screen = open_review(loaded, model, pile, examples, file, progress)
         with session:
             address = f"http://127.0.0.1:{listener.getsockname()[1]}"

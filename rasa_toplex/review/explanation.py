@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,14 +13,16 @@ from rasa_toplex.artifact.archive import read_model_files
 from rasa_toplex.artifact.seen import were_seen
 from rasa_toplex.data.corpus import Example
 from rasa_toplex.data.parse import Parse, Ranked
+from rasa_toplex.data.reading import read_corpus
 from rasa_toplex.data.tokens import text_key, tokenize
+from rasa_toplex.errors import DataError
 from rasa_toplex.runtime.model import Model
 
 NEAREST_EXAMPLES = 6
 DECIDING_WORDS = 5
 MAX_EMBEDDED_EXAMPLES = 1000
 _MAX_OMISSIONS = 48  # a longer text is cut into this many runs of words
-_MIN_LOG_ODDS = 0.5  # an omission that costs the intent less decided nothing
+_MIN_LOSS = 0.05  # an omission that costs the intent less decided nothing
 _LIKELY_INTENTS = 5
 
 
@@ -46,7 +49,7 @@ class Explanation(NamedTuple):
 def explain_parse(
     model: Model, model_path: Path, parse: Parse, data: Sequence[Example], expect: Sequence[str]
 ) -> Explanation:
-    live = model.examples.current
+    live = _with_lines(model.examples.current)
     nearest = _nearest_examples(model, parse, [*data, *live])
     with read_model_files(model_path) as folder:
         trained = were_seen([example for example, _ in nearest], folder)
@@ -60,6 +63,15 @@ def explain_parse(
         for (example, similarity), seen in zip(nearest, trained, strict=True)
     ]
     return Explanation(_full_ranking(parse)[0], _deciding_words(model, parse, expect), neighbours)
+
+
+def _with_lines(live: Sequence[Example]) -> list[Example]:
+    """A live example knows only its source, so those that are files are read for their lines."""
+    placed: dict[tuple[str, str], Example] = {}
+    for source in {example.origin for example in live}:
+        with suppress(DataError):  # a store, or a file whose last good copy is in force
+            placed.update((_identity(each), each) for each in read_corpus([source]).examples)
+    return [placed.get(_identity(example), example) for example in live]
 
 
 def _identity(example: Example) -> tuple[str, str]:
@@ -115,14 +127,5 @@ def _deciding_words(model: Model, parse: Parse, expect: Sequence[str]) -> list[O
         start, end = tokens[first].start, tokens[first : first + step][-1].end
         ranking = _full_ranking(model.parse(f"{text[:start]} {text[end:]}", expect=expect))
         omissions.append(Omission(text[start:end], dict(ranking).get(intent, 0.0), ranking[0]))
-    deciding = [
-        each
-        for each in omissions
-        if each.best.name != intent
-        or _log_odds(confidence) - _log_odds(each.confidence) >= _MIN_LOG_ODDS
-    ]
-    return sorted(deciding, key=lambda each: each.confidence)[:DECIDING_WORDS]
-
-
-def _log_odds(probability: float) -> float:
-    return math.log((probability + 1e-4) / (1 - probability + 1e-4))
+    most_missed, *others = sorted(omissions, key=lambda each: each.confidence)[:DECIDING_WORDS]
+    return [most_missed, *(each for each in others if confidence - each.confidence >= _MIN_LOSS)]

@@ -47,15 +47,18 @@ def open_review(
         [example.full_intent for example in others],
     )
     session = Session(pile, file, suggestions)
-    task = progress.add_task("Ranking and grouping", total=len(pile))
+    task = progress.add_task("Ranking and grouping", total=2 * len(pile))
     while scored := suggestions.update(np.ones(len(pile), dtype=bool)):
         progress.advance(task, scored)
-    topics = find_topics(pile, embeddings.vectors, suggestions.familiarity())
-    return session, Screen(session, model, topics, known)
+    topics = find_topics(pile, embeddings, suggestions.classifier)
+    screen = Screen(session, model, topics, known)
+    screen.parse_groups_ahead()
+    progress.advance(task, len(pile))
+    return session, screen
 
 
 def embed_all(model: Model, texts: Sequence[str], progress: Progress) -> Embeddings:
-    task = progress.add_task("Reading messages", total=len(texts))
+    task = progress.add_task("Reading the texts", total=len(texts))
     batches = [texts[first : first + _BATCH] for first in range(0, len(texts), _BATCH)]
     parts = [model.embed([])]
     with ThreadPoolExecutor(min(os.cpu_count() or 1, _MAX_THREADS)) as threads:

@@ -7,7 +7,7 @@ from typing import Any
 
 from rasa_toplex.data.corpus import Example
 from rasa_toplex.data.tokens import tokenize
-from rasa_toplex.data.tree import entities_of
+from rasa_toplex.data.tree import Node, entities_of
 from rasa_toplex.review.protocol import Entity, View
 from rasa_toplex.review.session import Outcome, Session
 from rasa_toplex.review.topics import Topic, leading_topics
@@ -15,6 +15,8 @@ from rasa_toplex.runtime.model import Model
 
 _NEXT_MESSAGES = 8
 _STEPS = 50
+_PARSED_AHEAD = 1000
+_SURE = 0.9  # a new topic draws false entities, and nobody checks each row of a group
 
 
 class Screen:
@@ -32,7 +34,13 @@ class Screen:
             for entity, role in sorted(types, key=lambda pair: (pair[0], pair[1] or ""))
         ]
         # Only the messages that a person opens are parsed.
-        self._predicted_entities = cache(self._parse_entities)
+        self._predicted_slots = cache(self._parse_slots)
+
+    def parse_groups_ahead(self) -> None:
+        """So that even a large group opens at once."""
+        groups = leading_topics(self._topics, self._session.waiting)
+        for row in islice((row for _, rows in groups for row in rows), _PARSED_AHEAD):
+            self._predicted_slots(self._session.pile[row].text)
 
     def state(self, view: View, outcome: Outcome) -> dict[str, Any]:
         session = self._session
@@ -58,7 +66,7 @@ class Screen:
             "entity_types": self._entity_types,
             "subject": {
                 "group": group,
-                "messages": [] if view.shown else [self._message(row, outcome) for row in rows],
+                "messages": [self._message(row, outcome, group) for row in rows if not view.shown],
                 "suggestions": [
                     {**each._asdict(), "example": samples.get(each.name)}
                     for each in session.suggestions.for_group(rows)
@@ -106,20 +114,21 @@ class Screen:
             return None, [row]
         return None, [] if view.shown else order[:1]
 
-    def _message(self, row: int, outcome: Outcome) -> dict[str, Any]:
+    def _message(self, row: int, outcome: Outcome, group: int | None) -> dict[str, Any]:
         text, times, _ = self._session.pile[row]
-        marked = outcome.restored.get(row)
-        return {
-            "text": text,
-            "times": times,
-            "tokens": [(token.start, token.end) for token in tokenize(text)],
-            "entities": self._predicted_entities(text) if marked is None else marked,
-        }
+        entities = outcome.restored.get(row)
+        if entities is None:
+            # With no values: in training data a value is a synonym, and would outlive its entry.
+            entities = [
+                Entity(slot.label, slot.start, slot.end, slot.role, slot.group)
+                for slot in self._predicted_slots(text)
+                if group is None or slot.listed or slot.confidence >= _SURE
+            ]
+        tokens = [(token.start, token.end) for token in tokenize(text)]
+        return {"text": text, "times": times, "tokens": tokens, "entities": entities}
 
-    def _parse_entities(self, text: str) -> list[Entity]:
-        """With no values: in training data a value is a synonym, and would outlive its entry."""
-        slots = entities_of(self._model.parse(text).nodes) if self._model.entities else []
-        return [Entity(slot.label, slot.start, slot.end, slot.role, slot.group) for slot in slots]
+    def _parse_slots(self, text: str) -> list[Node]:
+        return entities_of(self._model.parse(text).nodes) if self._model.entities else []
 
     def _steps(self) -> list[dict[str, Any]]:
         session = self._session

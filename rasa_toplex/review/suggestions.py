@@ -82,14 +82,6 @@ class Suggestions:
             self._score(rows)
         return len(rows)
 
-    def familiarity(self) -> np.ndarray:
-        """Each message's best score in the example index: about 1 on an example, 0 far from all."""
-        best = np.zeros(len(self.ranked))
-        for first in range(0, len(best), _CHUNK):
-            rows = np.arange(first, min(first + _CHUNK, len(best)))
-            best[rows] = self.classifier.index_scores(self._embeddings.take(rows)).max(axis=1)
-        return best
-
     def _score(self, rows: np.ndarray) -> None:
         names = self.classifier.labels
         probabilities = self.classifier.probabilities(self._embeddings.take(rows))

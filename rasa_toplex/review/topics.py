@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -10,12 +10,16 @@ from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.spatial.distance import squareform
 
 from rasa_toplex.data.tokens import tokenize
+from rasa_toplex.intents.classifier import IntentClassifier
+from rasa_toplex.intents.embeddings import Embeddings, unit
 from rasa_toplex.review.pile import Message
 
 PROPOSED_TOPICS = 10
-# Chosen on CLINC150's validation rows.
-_MIN_MEAN_SIMILARITY = 0.45
-_MAX_FAMILIARITY = 0.7
+# These three were chosen on validation rows of CLINC150 and spare training rows of BANKING77.
+_MIN_MEAN_SIMILARITY = 0.35
+_MAX_FAMILIARITY = 0.4
+_NEIGHBOURS = 10
+_CHUNK = 250
 _MAX_CLUSTERED = 5000  # clustering takes time and memory by the square of this
 _MIN_MESSAGES = 3
 _KEYWORDS = 3
@@ -28,13 +32,25 @@ class Topic(NamedTuple):
 
 
 def find_topics(
+    pile: Sequence[Message], embeddings: Embeddings, classifier: IntentClassifier
+) -> list[Topic]:
+    """A message's familiarity is its best score in the example index.
+
+    Unlike confidence, that stays low for one that is merely closer to one intent than to the rest.
+    """
+    assert classifier.trained
+    familiarity = np.zeros(len(pile))
+    for rows in _chunks(np.arange(len(pile))):
+        familiarity[rows] = classifier.index_scores(embeddings.take(rows)).max(axis=1)
+    # Without what all examples share, one cut suits a narrow assistant and a broad one.
+    shared = classifier.trained.points.embeddings.vectors.mean(axis=0)
+    return cluster_unfamiliar(pile, unit(embeddings.vectors[: len(pile)] - shared), familiarity)
+
+
+def cluster_unfamiliar(
     pile: Sequence[Message], vectors: np.ndarray, familiarity: np.ndarray
 ) -> list[Topic]:
-    """Cluster the messages that the training examples explain least.
-
-    `familiarity` is each message's best score in the example index. Unlike the network's
-    confidence, it stays low for a message that is merely closer to one intent than to the others.
-    """
+    familiarity = _smoothed(vectors, familiarity)
     rows = np.argsort(familiarity, kind="stable")[:_MAX_CLUSTERED]
     rows = rows[familiarity[rows] < _MAX_FAMILIARITY]
     if len(rows) < _MIN_MESSAGES:
@@ -63,13 +79,33 @@ def leading_topics(topics: Sequence[Topic], waiting: np.ndarray) -> list[tuple[i
     return [(number, rows) for _, number, rows in sorted(scored)[:PROPOSED_TOPICS]]
 
 
+def _smoothed(vectors: np.ndarray, familiarity: np.ndarray) -> np.ndarray:
+    """The mean over each message's neighbourhood.
+
+    So an odd wording of a known intent is no new topic, and a new topic keeps those of its
+    messages that the model is confident of.
+    """
+    smoothed = familiarity.copy()
+    count = min(_NEIGHBOURS, len(vectors))
+    for rows in _chunks(np.argsort(familiarity, kind="stable")[: 2 * _MAX_CLUSTERED]):
+        similarities = vectors[rows] @ vectors.T
+        nearest = np.argpartition(similarities, -count, axis=1)[:, -count:]
+        weights = np.take_along_axis(similarities, nearest, axis=1).clip(min=1e-3) ** 2
+        smoothed[rows] = np.average(familiarity[nearest], axis=1, weights=weights)
+    return smoothed
+
+
+def _chunks(rows: np.ndarray) -> Iterator[np.ndarray]:
+    return (rows[first : first + _CHUNK] for first in range(0, len(rows), _CHUNK))
+
+
 def _word_counts(messages: Sequence[Message]) -> Counter[str]:
     """In how many of the messages each word stands."""
     return Counter(
         word
         for message in messages
         for word in dict.fromkeys(token.text for token in tokenize(message.text.lower()))
-        if word[0].isalpha()
+        if word[0].isalpha() and len(word.encode()) > 2  # not "a" or "my", but a Chinese character
     )
 
 

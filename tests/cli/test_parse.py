@@ -8,9 +8,10 @@ from rich.console import Console
 
 from rasa_toplex.cli.drawing import draw_parse
 from rasa_toplex.cli.main import app
-from rasa_toplex.data.parse import MatchDecision, Parse, Ranked
-from rasa_toplex.data.tree import INTENT, SLOT, Node
+from rasa_toplex.data.parse import MatchDecision, Parse, Ranked, Repair
+from rasa_toplex.data.tree import INTENT, SLOT, Candidate, Node
 from rasa_toplex.errors import ToplexError
+from rasa_toplex.runtime.model import Model
 
 
 def run(*arguments, typed=None):
@@ -52,6 +53,52 @@ def test_the_drawing_has_the_tree_the_ranking_and_the_matches():
         "nice           city    0.100       not used",
         "NYC            city    0.800       used",
     ]
+
+
+def test_the_drawing_has_faq_keys_repairs_corrections_and_candidates():
+    sure = Node(SLOT, "product", 0, 5, value="K-1", listed=True, corrected=True)
+    near = (Candidate("red mug", "M-1", 0.8), Candidate("red rug", "red rug", 0.75))
+    unsure = Node(SLOT, "product", 6, 13, candidates=near)
+    parse = Parse(
+        "ketle red nug prise",
+        (Ranked("faq", 1.0),),
+        (Node(INTENT, "faq", 0, 19, (sure, unsure), response_key="faq/price"),),
+        (MatchDecision("product", 0, 5, 0.9, True, "near", 0.83, "kettle"),),
+        responses=(Ranked("faq/price", 0.5),),
+        repairs=(Repair(14, 19, "price"),),
+    )
+
+    assert [line for line in drawn(parse) if line][1:] == [
+        '└── IN:faq/price  "ketle red nug prise"  1.00',
+        '    ├── SL:product  "ketle" = K-1  1.00, listed, corrected',
+        '    └── SL:product  "red nug"  1.00',
+        '        ├── candidate "red mug" = M-1  0.80',
+        '        └── candidate "red rug"  0.75',
+        "Intent  Confidence",
+        "faq     1.000       ####################",
+        "Response   Confidence",
+        "faq/price  0.500       ##########",
+        "Repaired  Read as",
+        "prise     price",
+        "Lexicon match  Entity   Confidence",
+        'ketle          product  0.900       used  near "kettle", 0.83',
+    ]
+
+
+def test_a_text_that_is_not_parsed_says_why(hermit_folder):
+    assert "Not parsed (too_long)" in run(hermit_folder, "a " * 1500).stdout
+
+
+def test_expect_names_the_types_that_were_asked_for(hermit_folder, monkeypatch):
+    asked, parse = [], Model.parse
+    monkeypatch.setattr(
+        Model, "parse", lambda *given, expect: asked.append(expect) or parse(*given)
+    )
+
+    run(hermit_folder, "Qwin", "--expect", "city", "--expect", "contact")
+
+    assert asked == [("city", "contact")]
+    assert "Did you mean 'city'?" in str(run(hermit_folder, "Qwin", "--expect", "cty").exception)
 
 
 def test_markup_and_control_characters_stay_text():

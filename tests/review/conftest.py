@@ -21,6 +21,12 @@ def own_cache(tmp_path, monkeypatch):
 
 
 @pytest.fixture
+def all_unfamiliar(monkeypatch):
+    """The tiny encoder knows no language, so its vectors do not tell what is new."""
+    monkeypatch.setattr("rasa_toplex.review.topics._MAX_FAMILIARITY", float("inf"))
+
+
+@pytest.fixture
 def out(tmp_path):
     return tmp_path / "reviewed.yml"
 
@@ -55,7 +61,7 @@ def _served(app, port):
 
 @pytest.fixture
 def start(hermit_folder, out):
-    """Review these texts in this process. The client has `.session`, `.model` and `.stop()`."""
+    """Review these texts in this process. The client has `.session` and `.stop()`."""
     with ExitStack() as everything:
 
         def run(texts, port=0, data=None, **overrides):
@@ -67,7 +73,7 @@ def start(hermit_folder, out):
             )
             stack.enter_context(session)
             client = stack.enter_context(_served(application(session, screen), port))
-            client.session, client.model, client.stop = session, model, stack.close
+            client.session, client.stop = session, stack.close
             return client
 
         yield run

@@ -57,7 +57,8 @@ def test_a_label_joins_its_intent_and_a_new_intent_gets_a_block(path):
     file.add("greet", [("yo", [])])
     file.add("faq/hours", [("open in Lima?", [Node(SLOT, "city", 8, 12, role="to")])])
 
-    block = '  - intent: faq/hours\n    examples: |\n      - open in [Lima]{"entity": "city", "role": "to"}?\n'
+    line = '- open in [Lima]{"entity": "city", "role": "to"}?'
+    block = f"  - intent: faq/hours\n    examples: |\n      {line}\n"
     expected = KEPT.replace("- hi there\n", "- hi there\n      - yo\n")
     assert path.read_text() == expected.replace("- Lima\n", f"- Lima\n\n{block}")
 

@@ -2,8 +2,8 @@
 
 import pytest
 
+from tests.browser import HTML, browser, expect  # noqa: F401
 from tests.server.serving import PATIENCE
-from tests.server.test_playground import HTML, browser, expect  # noqa: F401
 
 TEXTS = ["hello friend", "play some blues", "make it dark now", "ring somebody"]
 TOPIC = [f"zzz qqq xxx www {ending}" for ending in "abcde"]
@@ -102,7 +102,7 @@ def test_a_new_suggestion_never_takes_a_number_that_is_on_screen(start, visit):
     expect(page.locator("#suggestions .name")).to_have_text([*before, "refund"])
 
 
-def test_a_group_gets_one_new_intent_but_for_what_is_unticked(start, visit):
+def test_a_group_gets_one_new_intent_but_for_what_is_unticked(start, visit, all_unfamiliar):
     client = start(TOPIC)
     page = visit(client)
     expect(page.locator("#groups li")).to_have_count(1)

@@ -6,9 +6,11 @@ import re
 import signal
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 
 import pytest
 
+import rasa_toplex
 from rasa_toplex.data.corpus import Example
 from rasa_toplex.data.reading import read_corpus
 from tests.review.conftest import ReviewClient
@@ -35,6 +37,7 @@ def test_examples_are_left_out_and_each_message_is_read_once(start, out, tmp_pat
 
     live = tmp_path / "live.yml"
     live.write_text("nlu:\n- intent: greet\n  examples: |\n    - howdy\n")
+    monkeypatch.setattr("rasa_toplex.review.screen._PARSED_AHEAD", 0)
     passes, run = [], OnnxSession.run
     monkeypatch.setattr(OnnxSession, "run", lambda *given: passes.append(1) or run(*given))
 
@@ -65,6 +68,22 @@ def test_an_intent_from_an_earlier_review_is_suggested(start, out):
     out.write_text("nlu:\n- intent: refund\n  examples: |\n    - zzz refund zz\n")
 
     assert best_for(start(TEXTS), "zzz refund zzz") == "refund"
+
+
+def test_a_running_model_follows_each_label_and_each_undo(start, out, hermit_folder):
+    client = start(TEXTS)
+    step = client.label("refund", "zzz refund zzz").data["step"]
+
+    with closing(rasa_toplex.load(hermit_folder, example_sources=[str(out)])) as running:
+        wait_until(lambda: running.parse("zzz refund zzz").intent == "refund")
+        client.post("undo", step=step)
+        wait_until(lambda: running.parse("zzz refund zzz").intent != "refund")
+
+
+def test_a_pile_with_nothing_new_opens_empty(start):
+    state = start(["hello", "Hey."]).state()
+
+    assert (shown(state), state["groups"], state["counts"]["left"]) == ([], [], 0)
 
 
 def test_labels_skips_and_undo_outlast_a_restart(start, out, tmp_path):
@@ -174,4 +193,4 @@ def test_the_command_and_a_second_review_share_one_file(start, hermit_folder, ou
         assert process.wait(PATIENCE) == 0
 
     assert labels(out) == {text: f"i{number % 3}" for number, text in enumerate(texts)}
-    assert "Reading messages" in log.read_text() and "40/40" in log.read_text()
+    assert "Reading the texts" in log.read_text() and "100%" in log.read_text()

@@ -135,7 +135,7 @@ function drawSubject() {
   byId("leave").hidden = !inGroup;
   byId("next-card").hidden = inGroup;
   byId("subject-hint").textContent = inGroup
-    ? "Untick what does not belong (↓ ↑ and Space), then choose one intent for the rest."
+    ? "Untick what does not belong (↓ ↑ and Space), then press Enter to name the intent. X unmarks all entities."
     : "Enter accepts the first intent. Drag over words to mark an entity, and X unmarks the last one.";
 }
 
@@ -162,7 +162,7 @@ async function chooseIntent() {
   const intent = await pick({
     heading: "Intent",
     subject: subject.group === null ? subject.messages[0].text : counted(chosen().length, "message"),
-    help: "Type to search, or type a new name. In Rasa, add a new intent to the domain too.",
+    help: "Search, or type a new name. Rasa needs a new intent in its domain too.",
     optionsFor: nameOptions([...new Set([...recent, ...state.intents])], "new intent"),
   });
   if (intent !== null) label(intent);
@@ -179,8 +179,9 @@ async function markEntity(span) {
   redrawSubject();
 }
 
-function unmarkLast() {
+function unmark() {
   if (subject.group === null) subject.messages[0].entities.pop();
+  else for (const message of subject.messages) message.entities = [];
   redrawSubject();
 }
 
@@ -211,7 +212,7 @@ function actionFor(key, target) {
     return key === "enter" && target.closest("button") ? undefined : () => label(suggestion.name);
   }
   const leave = () => subject.group !== null && open({});
-  const keys = { n: chooseIntent, e: markEntity, x: unmarkLast, s: skip, escape: leave };
+  const keys = { n: chooseIntent, e: markEntity, x: unmark, s: skip, escape: leave };
   return { ...anyTime, ...keys, arrowdown: () => move(1), arrowup: () => move(-1) }[key];
 }
 

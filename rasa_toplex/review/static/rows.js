@@ -49,7 +49,7 @@ export function nextItem({ text, times: sent, intent }, open) {
 }
 
 export function groupItem({ keywords, sample, size }, isOpen, open) {
-  const heading = element("span", "name", ...keywords.flatMap((word) => [element("bdi", "", word), " "]));
+  const heading = element("span", "name", ...keywords.flatMap((word) => [" · ", element("bdi", "", word)]).slice(1));
   const made = button("quiet", open, heading, element("span", "number", `${size}`), element("bdi", "note", sample));
   made.ariaCurrent = isOpen;
   made.title = counted(size, "message");
