@@ -110,7 +110,8 @@ def _risk(places: list[int], theirs: list[str], held: Held, searched: Searched) 
     if all(map(_is_model_word, after)):
         # An iPhone 15 is no iPhone 15 Pro.
         numbered = _is_model_word(ours[-1]) or any(word[0].isdigit() for word in ours)
-        other_thing = bool(after) and numbered
+        lettered = len(after) == 1 and len(after[0]) == 1 and after[0].isalpha()  # Model S
+        other_thing = lettered or (bool(after) and numbered)
     else:
         other_thing = len(ours) < 3 or len(after) < 2  # a lid is no kettle
     return risk + _UNSURE * bool(starts_names or ends_names or qualified or other_thing)
