@@ -23,6 +23,7 @@ _HEADINGS = {
     "other_intents_accuracy": "The others' accuracy",
     "own_value_share": "Its own entry, %",
     "other_value_share": "Another entry, %",
+    "miscorrected_share": "Another by a near match, %",
     "candidates_share": "Candidates, %",
     "found_share": "Span found, %",
     "unseen_recall": "Unseen values found, %",

@@ -261,9 +261,13 @@ EXPERIMENTS: dict[str, tuple[Part, ...]] = {
             "Near matches of place names",
             ("topv2-weather", "snips"),
             _BOTH,
-            ("own_value_share", "other_value_share", "candidates_share", "found_share"),
+            (
+                *("own_value_share", "other_value_share", "miscorrected_share"),
+                *("candidates_share", "found_share"),
+            ),
             "2,000 names take the place of those in the scored rows, and the list is in a watched "
-            "file. A name that has no word of four letters gets no typo and is left out there.",
+            "file. A name that has no word of four letters gets no typo and is left out there. "
+            "Another entry comes from a near match, or from a part of the name that is listed.",
             trials=lexicon_trials.near_matches,
         ),
     ),

@@ -118,6 +118,8 @@ def _with_values_given(meant: Sequence[Node], rows: Rows) -> dict[str, float]:
         outcomes["found_share"].append(span_of(name) in map(span_of, found))
         outcomes["own_value_share"].append(values == {name.value})
         outcomes["other_value_share"].append(bool(values - {name.value}))
+        corrections = {slot.value for slot in found if slot.corrected}
+        outcomes["miscorrected_share"].append(bool(corrections - {name.value}))
         outcomes["candidates_share"].append(any(slot.candidates for slot in found))
     return counted_only({**all_figures(rows), **{k: percent(v) for k, v in outcomes.items()}})
 

@@ -127,8 +127,9 @@ def test_a_near_match_counts_by_the_value_that_a_form_would_get(monkeypatch):
 
     def given(example, value):
         (slot,) = entities_of(example.nodes)
-        slots = [replace(slot, value=value, listed=value is not None)]
+        slots = [replace(slot, value=value, listed=bool(value), corrected=bool(value))]
         return answer(example, nodes=Example.flat(example.text, example.intent, slots).nodes)
 
     figures = judged(misspelt, map(given, misspelt.examples, [*listed[:2], listed[0], None]))
     assert (figures["own_value_share"], figures["other_value_share"]) == (50, 25)
+    assert figures["miscorrected_share"] == 25
