@@ -90,7 +90,7 @@ def mcnemar(broke: int, mended: int) -> float:
 
 def read_floors(settings: Iterable[str]) -> dict[str, float]:
     """Turn `intent_accuracy=90` into a floor."""
-    floors = {}
+    floors: dict[str, float] = {}
     for setting in settings:
         name, _, written = map(str.strip, setting.partition("="))
         try:
