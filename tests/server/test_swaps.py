@@ -1,7 +1,9 @@
 """Following a folder of archives."""
 
+import gc
 import os
 import shutil
+import weakref
 from itertools import count
 
 import pytest
@@ -68,6 +70,20 @@ def test_the_newest_archive_is_swapped_in_and_removing_it_rolls_back(start, mode
     newer.unlink()
     until_in_force(client, "b.tar.gz")
     assert "frames" in client.parse("hello")
+
+
+def test_nothing_of_an_old_model_is_kept(start, models, put, archives):
+    put("1.tar.gz", archives["hermit"])
+    client = start(models)
+    client.parse("hello")
+    deployment = client.service.deployment
+    old = [weakref.ref(each) for each in (deployment.pool, *deployment.workers)]
+    unpacked = deployment.pool._folder
+
+    put("2.tar.gz", archives["top"])
+    wait_until(lambda: not unpacked.exists())
+
+    wait_until(lambda: gc.collect() >= 0 and not any(reference() for reference in old))
 
 
 def test_a_bad_archive_is_logged_once_and_left_until_it_changes(
