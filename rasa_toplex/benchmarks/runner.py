@@ -10,7 +10,7 @@ from typing import Any
 
 from rasa_toplex.benchmarks import datasets
 from rasa_toplex.benchmarks.experiments import Part
-from rasa_toplex.benchmarks.plan import OWN_DATA, Job, Plan, check_names, list_jobs, load_split  # noqa: F401
+from rasa_toplex.benchmarks.plan import OWN_DATA, Job, Plan, list_jobs, load_split
 from rasa_toplex.benchmarks.records import CASE_SEPARATOR, Record
 from rasa_toplex.benchmarks.system import BenchmarkError, QuotaSpent, System
 from rasa_toplex.benchmarks.toplex_system import Toplex
