@@ -82,7 +82,7 @@ def show_hermit(bot: Server, store: str) -> None:
     talk(bot, "ana", "swich on the kitchen ligths", "what's the wether in Edinbrugh")
 
     heading("A form, whose question makes a bare word a city")
-    talk(bot, "ana", "nice, I'd like a train to Reading", "bath")
+    talk(bot, "ana", "nice, I'd like a train to Reading", "Bath")
 
     heading("A misunderstood message, mended while the assistant runs")
     talk(bot, "ana", NEW_PHRASE)
