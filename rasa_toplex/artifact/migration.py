@@ -34,6 +34,8 @@ def _from_format_1(stored: Files) -> Files:
             "calibration": {
                 "temperature": 1 / calibration["sharpness"],
                 "rejection_logit": calibration["background"],
+                "rejection_temperature": 1 / calibration["sharpness"],
+                "relative": False,
                 "keyboard_rule": calibration["doubts_mashing"],
             },
             "tensor_names": _FORMAT_1_TENSORS,

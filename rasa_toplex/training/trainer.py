@@ -36,7 +36,7 @@ from rasa_toplex.training.values import ValueMaker
 logger = logging.getLogger(__name__)
 
 _SAMPLED_ROWS = 20  # of each intent
-_HELD_OUT_SHARE, _MAX_HELD_OUT = 0.2, 300
+_HELD_OUT_SHARE, _MAX_HELD_OUT = 0.12, 300
 _PLAIN_ROWS = 0.6  # without entities, in a pass, for each row that has some
 _STEPS_PER_LEXICON_PASS = 25
 _MATCH_WEIGHT = 0.5
