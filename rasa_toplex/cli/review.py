@@ -37,6 +37,7 @@ def review(
 
     from rasa_toplex.data.reading import read_corpus
     from rasa_toplex.review.app import application, listen
+    from rasa_toplex.review.history import History
     from rasa_toplex.review.label_file import LabelFile
     from rasa_toplex.review.messages import read_messages
     from rasa_toplex.review.opening import open_review
@@ -49,7 +50,8 @@ def review(
         pile = fold(text for source in sources for text in read_messages(source, last))
         examples = read_corpus(data).examples if data else []
         file = LabelFile(out)
-        file.check_writable()
+        with History(out).locked():
+            file.check_writable()
         with Progress(console=Console(file=sys.stderr)) as progress:
             session, screen = open_review(loaded, model, pile, examples, file, progress)
         with session:

@@ -38,7 +38,7 @@ def open_review(
 ) -> tuple[Session, Screen]:
     known = [*data, *_live_examples(model)]
     pile, others = _without_known(model_path, pile, known, file)
-    texts = [each.text for each in (*pile, *others)]
+    texts = [message.text for message in pile] + [example.text for example in others]
     embeddings = embed_all(model, texts, progress)
     suggestions = Suggestions(
         model.classifier,

@@ -159,6 +159,8 @@ def test_rasa_reads_awkward_messages_as_plain_text(path):
     reader = pytest.importorskip("rasa.shared.nlu.training_data.formats.rasa_yaml")
     pile = fold(typed for typed, _ in AWKWARD)
     file = LabelFile(path)
+    file.check_writable()
+    assert reader.RasaYAMLReader().read(path).is_empty()
 
     file.add("null", [(message.text, []) for message in pile])
 

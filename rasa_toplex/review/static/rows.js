@@ -58,8 +58,8 @@ export function groupItem({ keywords, sample, size }, isOpen, open) {
 
 export function stepItem({ intent, text, size }, undo) {
   const what = intent === null ? note("skipped") : element("bdi", "tag intent", intent);
-  const more = size > 1 ? note(`and ${size - 1} more`) : "";
+  const many = size > 1 ? note(`${size} like`) : "";
   const back = button("quiet", undo, "Undo");
   back.ariaLabel = `Undo ${text}`;
-  return element("li", "", element("div", "", what, " ", words(text), " ", more), back);
+  return element("li", "", element("div", "", what, " ", many, " ", words(text)), back);
 }
