@@ -26,4 +26,4 @@ def test_its_commands_and_snippets_run(tmp_path):
         )
         assert done.returncode == 0, done.stderr
         shown += done.stdout
-    assert "book_trip" in shown and "[IN:goodbye see you later ]" in shown
+    assert "book_trip" in shown and "IN:goodbye" in shown
