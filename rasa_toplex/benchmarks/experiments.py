@@ -8,6 +8,7 @@ from rasa_toplex.benchmarks.datasets import HINT3_BOTS, HURIC_FOLDS, NLUBM_FOLDS
 from rasa_toplex.benchmarks.recorded import RECORDED
 from rasa_toplex.benchmarks.systems import DIET, OURS
 from rasa_toplex.benchmarks.trials import Trial
+from rasa_toplex.benchmarks.variants import steps
 
 COSTS = ("train_seconds", "median_ms", "train_memory_mb", "parse_memory_mb", "size_mb")
 _BOTH = ("hermit", "top")
@@ -90,6 +91,17 @@ EXPERIMENTS: dict[str, tuple[Part, ...]] = {
             variants=tuple(name for name in OURS if name.startswith("top-")),
         ),
         _new_values,
+        Part(
+            "steps",
+            "The TOP paper's method, step by step",
+            ("top",),
+            (),
+            ("exact_match", "bracket_f1", *steps.MATCH_COLUMNS, "train_seconds", "median_ms"),
+            "The lexicon is the training rows' values. An oracle is an upper bound, not a parser: "
+            "the gold trees remove its wrong matches.",
+            trials=steps.with_matches,
+            variants=(*_new_values.variants, *steps.ORACLES),
+        ),
     ),
     "topv2": (
         Part(

@@ -57,6 +57,10 @@ _TOP = {
     "lexicon, disambiguation, generalised": "86.80 96.34",
     "lexicon, disambiguation, generalised, RoBERTa": "87.62 96.60",
 }
+_ORACLES = {
+    "oracle, on validation rows": "94.52 98.52",
+    "oracle, generalised, on validation rows": "95.26 98.86",
+}
 _NEW_VALUES = {
     "RoBERTa parser, no lexicon": "74.35 92.10",
     "lexicon, disambiguation": "84.80 95.92",
@@ -72,6 +76,10 @@ PUBLISHED: dict[str, list[Published]] = {
     ],
     "ablations": _rows(_VANZO, _F1, _ABLATIONS),
     "top": _rows(_LEXICON_PAPER, _TREES, _TOP),
+    "steps": [
+        *_rows(_LEXICON_PAPER, _TREES, _TOP | _ORACLES),
+        *_rows(_LEXICON_PAPER, ["match_accuracy"], {"the classifier alone": "98.26"}),
+    ],
     "new-values": _rows(_LEXICON_PAPER, _TREES, _NEW_VALUES, "all rows, a fifth changed"),
     "mixsnips": _rows(
         "Qin et al. 2020", ["overall_accuracy"], {"AGIF, trained on mixed rows": "74.2"}, "mixsnips"

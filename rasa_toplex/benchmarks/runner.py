@@ -98,7 +98,7 @@ class _Run:
         exported = replace(
             self.system,
             options=replace(options, random_seed=options.random_seed + self.repeat),
-            **{name: getattr(trial, name) for name in ("lexicon", "watched", "live", "asked")},
+            **{name: getattr(trial, name) for name in self.system.from_trial},
         )
         if not self.plan.torch or trial.watched or trial.live:
             return [exported]

@@ -17,6 +17,7 @@ from rasa_toplex.benchmarks.rasa_system import (
 from rasa_toplex.benchmarks.recorded import RECORDED, Recorded
 from rasa_toplex.benchmarks.system import BenchmarkError, System
 from rasa_toplex.benchmarks.toplex_system import Toplex
+from rasa_toplex.benchmarks.variants.steps import ORACLES, Oracle
 from rasa_toplex.data.files import read_text
 from rasa_toplex.errors import nearest_hint
 from rasa_toplex.networks import COMPONENT_NAMES, NETWORKS
@@ -67,6 +68,8 @@ def make_system(name: str, data: str, setup: Setup) -> System:
     language = data.removeprefix("xsid-") if data.startswith("xsid-") else setup.language
     if name in OURS:
         return _ours(name, data, setup.settings)
+    if name in ORACLES:
+        return Oracle.of(name, _ours("top", data, setup.settings))
     if name in RECORDED:
         return Recorded(name, data)
     if name in CLOUD:
@@ -86,7 +89,7 @@ def make_system(name: str, data: str, setup: Setup) -> System:
         "rasa-light": Rasa(name, light_config(language)),
     }
     if name not in built_in:
-        known = [*OURS, *built_in, *IN_RASA, *CLOUD, *RECORDED, "rasa:CONFIG.yml"]
+        known = [*OURS, *ORACLES, *built_in, *IN_RASA, *CLOUD, *RECORDED, "rasa:CONFIG.yml"]
         hint = nearest_hint(name, known)
         raise BenchmarkError(f"There is no system '{name}'. {hint}")
     return built_in[name]

@@ -2,12 +2,12 @@
 
 import time
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager, nullcontext
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
 from dataclasses import dataclass, field
 from importlib.metadata import version
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from rasa_toplex.benchmarks.system import BenchmarkError, System, code_digest
 from rasa_toplex.data.corpus import Corpus, Example
@@ -36,6 +36,8 @@ class Toplex(System):
     watched: bool = False  # the lexicon is written into watched files, not sent with each message
     live: Sequence[Example] = ()
     asked: Sequence[Sequence[str]] = ()  # for each text, the entity types to expect
+
+    from_trial: ClassVar[tuple[str, ...]] = ("lexicon", "watched", "live", "asked")
 
     @property
     def transient(self) -> bool:
@@ -78,11 +80,12 @@ class Toplex(System):
     def parse(self, texts: Sequence[str], folder: Path) -> Iterator[Parse]:
         own = None if self.watched else {k: list(v) for k, v in self.lexicon.items()} or None
         asked = self.asked[-len(texts) :] or [()] * len(texts)  # a resumed run has the last texts
-        with (
-            nullcontext(_reports[folder].torch_model) if self.torch else self._load(folder) as model
-        ):
+        with self.open(folder) as model:
             for text, expect in zip(texts, asked, strict=True):
                 yield model.parse(text, lexicon=own, expect=expect)
+
+    def open(self, folder: Path) -> AbstractContextManager["Model"]:
+        return nullcontext(_reports[folder].torch_model) if self.torch else self._load(folder)
 
     @contextmanager
     def _load(self, folder: Path) -> Iterator["Model"]:

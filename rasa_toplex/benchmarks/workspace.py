@@ -20,7 +20,7 @@ from rasa_toplex.benchmarks.processes import core_count, isolated, peak_memory_m
 from rasa_toplex.benchmarks.system import System
 from rasa_toplex.data.corpus import Corpus, Example
 from rasa_toplex.data.files import write_text
-from rasa_toplex.data.parse import Layout, Parse, Ranked
+from rasa_toplex.data.parse import Layout, MatchDecision, Parse, Ranked
 from rasa_toplex.data.tree import Candidate, Node, walk
 
 logger = logging.getLogger(__name__)
@@ -147,7 +147,8 @@ def _parse(request: Request, home: Path, file: Path, *, alone: bool = True) -> N
         started = time.perf_counter()
         for parse in system.parse(request.texts[len(done) :], home / "model"):
             milliseconds = system.latency_ms or 1000 * (time.perf_counter() - started)
-            scored = parse.ranking[:3], parse.responses[:1], parse.nodes, parse.layout
+            rankings = parse.ranking[:3], parse.responses[:1]
+            scored = *rankings, parse.nodes, parse.layout, *parse.matches
             print(json.dumps([msgspec.to_builtins(scored), milliseconds]), file=out)
             started = time.perf_counter()
     if alone:
@@ -185,7 +186,8 @@ def _answers(texts: Sequence[str], home: Path, file: Path) -> Answers:
 def _restored(text: str, stored: list[Any]) -> Parse:
     ranking, responses = (tuple(Ranked(*ranked) for ranked in part) for part in stored[:2])
     nodes, layout = tuple(map(_node, stored[2])), Layout(*stored[3])
-    return Parse(text, ranking, nodes, layout=layout, responses=responses)
+    matches = tuple(MatchDecision(*match) for match in stored[4:])
+    return Parse(text, ranking, nodes, matches, layout, responses=responses)
 
 
 def _node(stored: dict[str, Any]) -> Node:

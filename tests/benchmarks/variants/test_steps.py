@@ -1,0 +1,33 @@
+from rasa_toplex.benchmarks import datasets, runner, workspace
+from rasa_toplex.benchmarks.experiments import EXPERIMENTS
+from rasa_toplex.benchmarks.systems import Setup
+from rasa_toplex.data.corpus import Corpus
+from tests import toy
+
+VERBS = ["call", "ring", "play", "book", "fly", "turn"]
+
+
+def test_only_the_oracle_is_told_which_of_two_types_a_value_has(
+    tmp_path, monkeypatch, tiny_encoder
+):
+    """Nothing in a text tells the types apart, so whatever is right comes from the gold trees."""
+
+    def examples(verbs):
+        return [
+            toy.example(f"[IN:find {verb} [SL:{entity} Oslo ] ]")
+            for verb, entity in zip(verbs, ["city", "contact"] * len(verbs), strict=False)
+        ]
+
+    train = Corpus(examples([verb for verb in VERBS for _ in range(4)]))
+    split = datasets.Split(train, examples(VERBS))
+    monkeypatch.setattr(datasets, "load", lambda *_, **__: split)
+    monkeypatch.setattr(workspace, "isolated", lambda function, *given: function(*given))
+    setup = Setup({"encoder": str(tiny_encoder), "epochs": 30})
+    plan = runner.Plan(tmp_path, ["top-plain", "top-oracle"], ["steps"], setup=setup)
+    plain, oracle = (record.figures for record in runner.run(EXPERIMENTS["top"], plan))
+    assert (plain["match_precision"], plain["match_recall"], plain["rows_judged_right"]) == (
+        50,
+        100,
+        0,
+    )
+    assert (oracle["match_accuracy"], oracle["exact_match"]) == (100, 100)
