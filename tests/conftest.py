@@ -9,7 +9,8 @@ from rasa_toplex.options import read_options
 from tests import toy
 
 os.environ["RASA_TELEMETRY_ENABLED"] = "false"
-os.environ["XDG_STATE_HOME"] = tempfile.mkdtemp(prefix="toplex-tests-")  # for last good copies
+STATE = tempfile.TemporaryDirectory(prefix="toplex-tests-")  # for last good copies
+os.environ["XDG_STATE_HOME"] = STATE.name
 # A tiny network gains nothing from more threads, and crawls when they must share cores.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
 

@@ -2,7 +2,8 @@ import pytest
 
 from rasa_toplex.cli.settings import read_settings
 from rasa_toplex.errors import OptionError
-from rasa_toplex.options import NETWORKS, Options, default_config, read_options
+from rasa_toplex.networks import NETWORKS
+from rasa_toplex.options import Options, default_config, read_options
 
 
 @pytest.mark.parametrize("network", NETWORKS)

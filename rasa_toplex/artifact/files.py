@@ -65,7 +65,7 @@ def read_files(folder: Path, *, with_weights: bool) -> tuple[int, Files]:
 
 @contextmanager
 def reading(path: Path) -> Iterator[None]:
-    """Report what is wrong with a model's own bytes as damage, and this machine's faults as such."""
+    """Tell damage to a model's own bytes from a fault of this machine, such as a full disk."""
     try:
         yield
     except (ModelError, ImportError, MemoryError):

@@ -75,7 +75,7 @@ class Vocabulary:
         return int(max(map(self.ranks.__getitem__, ids), default=0))
 
     def split(self, tokens: Sequence[Token]) -> Subwords:
-        """Give each token at least one subword. In unspaced scripts several tokens may share one."""
+        """Each token gets at least one subword. In unspaced scripts several may share one."""
         shapes = [_shape(token.text) for token in tokens]
         joined = [i > 0 and tokens[i - 1].end == token.start for i, token in enumerate(tokens)]
         text, starts = "", []

@@ -30,8 +30,8 @@ class TrainedIndex:
         return ExampleIndex(self.points, len(self.labels), self.network_share, self.weights)
 
     @cached_property
-    def known(self) -> set[tuple[int, int]]:
-        return set(map(tuple, self.examples.tolist()))
+    def known(self) -> set[tuple[int, str]]:
+        return {(digest, self.labels[label]) for digest, label in self.examples.tolist()}
 
 
 @dataclass(frozen=True)
@@ -65,21 +65,27 @@ class IntentClassifier:
         """[N]: each text's similarity to the nearest point of the index."""
         return embeddings.similarities(self._index.points.embeddings).max(axis=1)
 
-    def with_examples(self, embeddings: Embeddings, labels: Sequence[str]) -> "IntentClassifier":
+    def was_trained(self, digest: int, label: str) -> bool:
+        return (digest, label) in self._trained.known
+
+    def with_examples(
+        self, embeddings: Embeddings, labels: Sequence[str], repeated: Mapping[int, str] = {}
+    ) -> "IntentClassifier":
         """With these live examples in place of any earlier ones.
 
-        One that was trained counts once. One that was trained under another intent moves.
+        One that was trained counts once, and may be given in `repeated`, by its digest alone. One
+        that was trained under another intent moves.
         """
         trained = self._trained
         names = [*trained.labels, *sorted(set(labels) - set(trained.labels))]
-        ids = _positions(labels, names)
-        pairs = list(zip(embeddings.digests.tolist(), ids.tolist(), strict=True))
-        taught, index = dict(pairs), None
+        pairs = list(zip(embeddings.digests.tolist(), labels, strict=True))
+        meant = {**repeated, **dict(pairs)}
+        taught = dict(zip(meant, _positions([*meant.values()], names).tolist(), strict=True))
         points = zip(trained.points.embeddings.digests.tolist(), trained.points.labels, strict=True)
         staying = np.flatnonzero([taught.get(digest, label) == label for digest, label in points])
-        new = np.flatnonzero([pair not in trained.known for pair in pairs])
+        new, index = np.flatnonzero([not self.was_trained(*pair) for pair in pairs]), None
         if len(new) or len(staying) < len(trained.points):
-            added = Points(embeddings, ids).take(new).condensed()
+            added = Points(embeddings, _positions(labels, names)).take(new).condensed()
             joined = Points.join([trained.points.take(staying), added])
             index = ExampleIndex(joined, len(names), trained.network_share)
         return replace(self, labels=names, live=index, taught=taught)

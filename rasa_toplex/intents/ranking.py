@@ -85,7 +85,7 @@ class IntentRanker:
         return tuple(ranking.values())
 
     def responses(self, probabilities: np.ndarray) -> tuple[Ranked, ...]:
-        """The keys of the likeliest retrieval intent, each with its probability given that intent."""
+        """The likeliest retrieval intent's keys, with their probabilities given that intent."""
         if not self.keys:
             return ()
         totals = np.bincount(self._owners, probabilities)

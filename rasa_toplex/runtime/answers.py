@@ -18,6 +18,7 @@ from rasa_toplex.runtime.reader import Reading
 _ASKED_BONUS = 3.0  # on the score of a span of the asked type
 _OTHER_REQUEST = 0.7  # the probability from which a message is no answer
 _ASIDE = 0.6  # the similarity to "why", "wait" and the like, from which words are no value
+_AN_EXAMPLE = 0.98  # the probability of a text that was trained or taught as it stands
 _BARE_CONFIDENCE = 0.9
 _SURE = 0.9
 _FUNCTION_WORDS = 0.08  # the top of the vocabulary: words that carry a value and are no part of it
@@ -37,7 +38,7 @@ class Answers:
     def asked(
         self, reading: Reading, context: Context, probabilities: np.ndarray, ranker: IntentRanker
     ) -> list[Expected]:
-        """What a frame may be the answer to: nothing, if it is plainly a request of another kind."""
+        """What a message may answer: nothing, if it is plainly a request of another kind."""
         message = reading.message
         asked = [each for each in context.expected if each.entity in self._shapes]
         if not asked and message.matches and self._shapes:
@@ -79,12 +80,11 @@ class Answers:
         if len(answers) != 1:
             return frame._replace(children=slots), probabilities
         (answer,) = answers
-        intent = labels.index(self._shapes[answer.label].intent)
+        intent, best = labels.index(self._shapes[answer.label].intent), probabilities.argmax()
         bare = answer.first <= first and stop <= answer.stop
-        if bare or probabilities.argmax() == intent:
+        if (bare or best == intent) and probabilities[best] < _AN_EXAMPLE:
             # Such a message is far from every example only because its value is new.
-            moved = answer.confidence * (1 if bare else 0)
-            probabilities = probabilities * (1 - moved)
+            probabilities = probabilities * (1 - answer.confidence * bare)
             probabilities[intent] += (1 - probabilities.sum()) * answer.confidence
         if bare or answer.role_confidence < _SURE:
             slots = tuple(_as_asked(slot, asked) if slot is answer else slot for slot in slots)

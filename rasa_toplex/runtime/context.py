@@ -1,7 +1,7 @@
 """What a parse knows besides its text."""
 
 from collections.abc import Collection, Iterable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from rasa_toplex.errors import ToplexError
 from rasa_toplex.lexicon.view import LexiconView
@@ -25,7 +25,7 @@ class Context(NamedTuple):
 def expected_of(expect: object, entities: Collection[str]) -> tuple[Expected, ...]:
     """Those of the given types that the model knows: another extractor may serve the rest."""
     given = [expect] if isinstance(expect, str | Expected) else expect or ()
-    items = list(given) if isinstance(given, Iterable) else [None]
+    items: list[Any] = list(given) if isinstance(given, Iterable) else [None]
     if not all(isinstance(item, str | Expected) for item in items):
         raise ToplexError('`expect` must be a list of entity types, as in ["name"].')
     expected = (Expected(item) if isinstance(item, str) else item for item in items)

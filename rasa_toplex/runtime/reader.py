@@ -63,13 +63,14 @@ class Reader:
         """A lone frame stands for the whole text. Each of several is pooled from its own tokens."""
         message, rows = reading.message, []
         for first, stop, logits in frames:
+            text = message.span_text(first, stop)
             if len(frames) == 1:
-                first, stop = 0, len(message.tokens)
+                text, first, stop = message.text, 0, len(message.tokens)
             vector = ngrams = _NOTHING
             if self._ngram_weights is not None:
                 vector = unit(reading.scores["shares"][first:stop].sum(axis=0))
                 ngrams = ngram_vector(ngram_hashes(message.read[first:stop]), self._ngram_weights)
-            key = digest(message.span_text(first, stop), self._salt)
+            key = digest(text, self._salt)
             rows.append((vector, ngrams, _NOTHING if logits is None else logits, key))
         return Embeddings(*map(np.array, zip(*rows, strict=True)))
 

@@ -114,7 +114,7 @@ class RequestFinder:
         return max([whole, *readings], key=lambda it: (self._weight(it), self._ranker.best(it)[1]))
 
     def _of_clause(self, text: str, embedding: Embeddings) -> np.ndarray:
-        """An intent that fits the text as well without its negation is not the one that is meant."""
+        """An intent that fits the text as well without its negation is not the one meant."""
         probabilities = self._classifier.probabilities(embedding)[0]
         plain = affirmative(text)
         if plain is None or self._traits is None or self._is_taught(embedding):

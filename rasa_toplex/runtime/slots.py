@@ -1,4 +1,4 @@
-"""Holding the decoded slots to the assistant's patterns, and dropping the values that were rejected."""
+"""Holding the decoded slots to the assistant's patterns, and dropping rejected values."""
 
 from collections.abc import Callable, Collection, Sequence
 

@@ -7,7 +7,7 @@ from rasa_toplex.artifact.contents import Artifact
 from rasa_toplex.data.corpus import Example
 from rasa_toplex.data.tree import frames_of
 from rasa_toplex.intents.classifier import IntentClassifier
-from rasa_toplex.intents.embeddings import Embeddings
+from rasa_toplex.intents.embeddings import Embeddings, digest
 from rasa_toplex.intents.ranking import IntentRanker, intent_names
 from rasa_toplex.lexicon.live import LiveLexicon
 from rasa_toplex.runtime.reader import Reader
@@ -33,13 +33,17 @@ class Teacher:
 
     def teach(self, examples: Sequence[Example]) -> None:
         """Put these live examples in force, in place of the earlier ones."""
-        frames = [frame for example in examples for frame in labelled_frames(example)]
+        classifier, salt = self.intents.classifier, self._manifest.salt
+        trained, new = {}, []
+        for text, label in (frame for example in examples for frame in labelled_frames(example)):
+            if classifier.was_trained(key := digest(text, salt), label):
+                trained[key] = label  # which spares a pass, where the source is the training data
+            else:
+                new.append((text, label))
         known = self._embedded
-        self._embedded = {text: known.get(text) or self._reader.embed([text]) for text, _ in frames}
-        embeddings = Embeddings.join(
-            [self._reader.embed([]), *(self._embedded[t] for t, _ in frames)]
-        )
-        classifier = self.intents.classifier.with_examples(embeddings, [it for _, it in frames])
+        self._embedded = {text: known.get(text) or self._reader.embed([text]) for text, _ in new}
+        embeddings = Embeddings.join([self._reader.embed([]), *(self._embedded[t] for t, _ in new)])
+        classifier = classifier.with_examples(embeddings, [label for _, label in new], trained)
         self._lexicon.annotate(examples)
         self.intents = self._ranked(classifier, examples)
 

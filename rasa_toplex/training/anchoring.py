@@ -34,7 +34,7 @@ class Anchoring(NamedTuple):
 
     @classmethod
     def of(cls, rows: Sequence[Row], vectors: Tensor) -> "Anchoring":
-        """`vectors` are some rows' anchors. A plain language model's are alike, and not worth keeping."""
+        """`vectors` are some anchors. A plain language model's are alike, and not worth keeping."""
         if float(vectors.mean(0).square().sum()) >= _MOST_ALIKE:
             return cls(0.0)
         each = len(rows) / len({frame.label for row in rows for frame in frames_of(row.nodes)})

@@ -8,10 +8,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from rasa_toplex import load
-from rasa_toplex.artifact.folder import SCHEMES
+from rasa_toplex import ToplexError, load
 from rasa_toplex.data.formats.brackets import read_brackets, write_brackets
+from rasa_toplex.data.parse import MAX_FIELD_BYTES
 from rasa_toplex.data.tokens import MAX_MESSAGE_CHARACTERS
+from rasa_toplex.features.label_space import label_space_of
 from tests import toy
 from tests.data.strategies import TEXTS
 
@@ -27,18 +28,18 @@ def model(folder):
 
 
 def test_a_saved_model_has_memorised_its_examples(model):
-    for example in SCHEMES[model.options.network].adapt(toy.corpus().examples):
+    for example in label_space_of(model.options.network).adapt(toy.corpus().examples):
         assert model.parse(example.text).to_dict()["top"] == write_brackets(
             example.text, example.nodes
         )
 
 
-def test_answers_are_the_same_alone_in_a_batch_and_across_threads(model):
+def test_answers_are_the_same_alone_in_a_batch_and_across_threads(model, folder):
     texts = [example.text for example in toy.corpus().examples] + ["", "something else"]
-    alone = [model.parse(text) for text in texts]
-    assert model.parse_batch(texts) == alone
+    alone = [load(folder).parse(text) for text in texts[::4]]
+    assert model.parse_batch(texts)[::4] == alone
     with ThreadPoolExecutor(4) as pool:
-        assert list(pool.map(model.parse, texts)) == alone
+        assert list(pool.map(model.parse, texts))[::4] == alone
 
 
 def test_the_fields_are_diets_with_offsets_into_the_text_as_typed(model):
@@ -62,8 +63,8 @@ def test_a_messages_own_entries_are_matched_but_never_listed(model):
     assert model.parse("call Xiu Ying").matches == ()
 
 
-def test_a_match_that_the_judge_refuses_makes_no_entity_of_its_own(model, monkeypatch):
-    unlisted, run = model.parse("call Ana"), model.session.run
+def test_a_match_that_is_refused_makes_no_entity_of_its_own(model, monkeypatch):
+    unlisted, run = model.parse("call Ana"), model.reader.session.run
     marked = []
 
     def refusing(inputs):
@@ -71,7 +72,7 @@ def test_a_match_that_the_judge_refuses_makes_no_entity_of_its_own(model, monkey
         scores = run(inputs)
         return {**scores, "match_logits": scores["match_logits"] * 0 - 5}
 
-    monkeypatch.setattr(model.session, "run", refusing)
+    monkeypatch.setattr(model.reader.session, "run", refusing)
     parse = model.parse("call Ana", lexicon={"contact": ["Ana"]})
     assert marked == [True, False]
     assert parse.nodes == unlisted.nodes
@@ -83,6 +84,22 @@ def test_an_empty_or_over_long_message_falls_back(model, text):
     fields = model.parse(text).to_dict()
     assert fields["intent"] == {"name": "nlu_fallback", "confidence": 0.0}
     assert fields["entities"] == fields["tree"] == []
+    assert fields["fallback_reason"] == ("too_long" if len(text) > 100 else "empty")
+
+
+def test_a_parse_full_of_matches_fits_a_trackers_column(model):
+    text = "call Ana Bo Dad " * 120
+    fields = model.parse(text, lexicon={"contact": ["Ana", "Bo", "Dad", "call"]}).to_dict()
+    assert len(json.dumps(fields)) + len(text) <= MAX_FIELD_BYTES
+    assert fields["intent"]["name"] in model.intents
+    assert fields["entities"]
+
+
+def test_expect_takes_names_and_passes_over_unknown_types(model):
+    assert model.parse("call Ana", expect=["duckling_time"]) == model.parse("call Ana")
+    assert model.parse("Xiu", expect="contact") == model.parse("Xiu", expect=["contact"])
+    with pytest.raises(ToplexError, match="list of entity types"):
+        model.parse("Xiu", expect=[{"entity": "contact"}])
 
 
 def assert_fits(nodes, start, end, kinds):

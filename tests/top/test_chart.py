@@ -8,13 +8,13 @@ from hypothesis import strategies as st
 from scipy.special import logsumexp
 
 from rasa_toplex.data.tree import INTENT, SLOT
-from rasa_toplex.features.span_labels import Link, SpanLabels
+from rasa_toplex.features.span_labels import Link, SpanLabels, distinct
 from rasa_toplex.nn.layers import IMPOSSIBLE
 from rasa_toplex.top.chart import FLOOR, all_spans, fill_chart
 from rasa_toplex.top.inside import labels_by_kind, over_all_trees
 
 PLACE, HOME = Link(SLOT, "place"), Link(INTENT, "home")
-LABELS = SpanLabels([(PLACE,), (PLACE, HOME), (HOME,)])
+LABELS = SpanLabels(distinct([(PLACE,), (PLACE, HOME), (HOME,)]))
 
 cases = st.tuples(st.integers(1, 4), st.integers(1, 4), st.integers(0, 10_000))
 

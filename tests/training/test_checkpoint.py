@@ -4,9 +4,9 @@ import logging
 import os
 
 import pytest
-from rasa_toplex.training.stages import Stages
 
 from rasa_toplex.training import checkpoint
+from rasa_toplex.training.trainer import Trainer
 
 
 @pytest.fixture
@@ -19,7 +19,7 @@ def folder(tmp_path, monkeypatch):
 @pytest.fixture
 def stopped(folder, train_tiny, monkeypatch):
     """The checkpoint of a training that was stopped in its fifth step."""
-    steps, loss = iter(range(5, 0, -1)), Stages._loss
+    steps, loss = iter(range(5, 0, -1)), Trainer.loss
 
     def interrupted(self, rows, **named):
         if next(steps) == 1:
@@ -27,7 +27,7 @@ def stopped(folder, train_tiny, monkeypatch):
         return loss(self, rows, **named)
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(Stages, "_loss", interrupted)
+        patch.setattr(Trainer, "loss", interrupted)
         train_tiny("hermit", epochs=3)
     (path,) = folder.iterdir()
     return path

@@ -1,28 +1,37 @@
 """What training chooses from the data: the encoder, the schedule and the extra rows."""
 
 import random
+from functools import partial
 
 import pytest
-from rasa_toplex.training.mark_rows import MarkTeacher, TrainingMatcher
 
-from rasa_toplex.data.corpus import Corpus, Example
+from rasa_toplex.data.corpus import Example
 from rasa_toplex.data.formats.brackets import write_brackets
-from rasa_toplex.data.tree import SLOT, Node
+from rasa_toplex.data.tree import SLOT, Node, leaf_slots
+from rasa_toplex.features.spelling import Speller, Wordlist
 from rasa_toplex.lexicon.trained import TrainedLexicon
 from rasa_toplex.options import Options
 from rasa_toplex.training import encoders
-from rasa_toplex.training.augment import Augmenter
-from rasa_toplex.training.edits import joined, leaf_slots, with_ending, with_values
+from rasa_toplex.training.augment import Augmenter, Joiner
+from rasa_toplex.training.edits import joined, with_ending, with_values
+from rasa_toplex.training.match_sampler import MatchSampler
 from rasa_toplex.training.rows import Row
 from rasa_toplex.training.schedule import choose_schedule
+from rasa_toplex.training.values import ValueMaker
 from tests import toy
 
 ENGLISH = [example.text for example in toy.corpus().examples]
 
 
 @pytest.fixture(scope="module")
-def vocabulary(tiny_encoder):
-    return encoders.load_encoder(str(tiny_encoder)).vocabulary
+def parts(tiny_encoder):
+    """The toy corpus's rows, what makes a row, and what makes values and copies."""
+    examples, rng = toy.corpus().examples, random.Random(0)
+    vocabulary = encoders.load_encoder(str(tiny_encoder), examples).vocabulary
+    make_row = partial(Row.of, vocabulary=vocabulary, speller=Speller(Wordlist(), vocabulary))
+    rows = list(map(make_row, examples))
+    maker = ValueMaker(rows, vocabulary, rng)
+    return rows, make_row, maker, Augmenter(examples, maker, rng)
 
 
 @pytest.mark.parametrize(
@@ -71,31 +80,28 @@ def test_edits_keep_the_tree_true():
     )
 
 
-def test_an_example_never_sees_a_match_that_only_it_annotates(vocabulary):
-    trees = [
-        "[IN:a call [SL:who Ana ] ]",
-        "[IN:a ring [SL:who Ana ] ]",
-        "[IN:a call [SL:who Bo ] ]",
-    ]
-    examples = [toy.example(tree) for tree in trees]
-    rows = [Row.of(example, vocabulary) for example in examples]
-    matcher = TrainingMatcher(rows, TrainedLexicon.build(Corpus(examples), Options()))
-    found = [[match.listed for match in matcher.matches(row, annotated=True)] for row in rows]
-    assert found == [[False], [False], []]
-
-
-def test_marks_are_taught_with_new_values_and_with_decoys(vocabulary):
-    corpus, rng = toy.corpus(), random.Random(0)
-    teacher = MarkTeacher(
-        [Row.of(example, vocabulary) for example in corpus.examples],
-        TrainedLexicon.build(corpus, Options()),
-        vocabulary,
-        Augmenter(corpus.examples, False, rng),
-        False,
-        rng,
-    )
-    rows = [teacher.row() for _ in range(300)]
-    verdicts = [held for row in rows for held in row.holding()]
+def test_matches_are_taught_with_new_values_and_with_negatives(parts):
+    rows, make_row, maker, augmenter = parts
+    lexicon = TrainedLexicon.build(toy.corpus(), Options())
+    sampler = MatchSampler(rows, lexicon, make_row, augmenter, maker, random.Random(0))
+    sampled = [sampler.row() for _ in range(600)]
+    verdicts = [held for row in sampled for held in row.holding()]
     assert 0.2 < sum(verdicts) / len(verdicts) < 0.8
-    assert any("zürich" in row.example.text.lower() for row in rows)
-    assert len({row.example.text for row in rows}) > 3 * len(corpus.examples)
+    assert {match.kind for row in sampled for match in row.message.matches} == {"exact", "near"}
+    assert any(
+        "reading" in row.example.text.lower() or "zürich" in row.example.text.lower()
+        for row in sampled
+    )
+    assert len({row.example.text for row in sampled}) > 3 * len(rows)
+
+
+def test_english_is_joined_in_english_though_it_lacks_the_word_the(parts):
+    *_, augmenter = parts
+    examples = [Example.flat(text, "any") for text in ["i want a pizza", "i need a taxi"] * 50]
+
+    def joints(english):
+        joiner = Joiner(examples, english, augmenter, random.Random(0))
+        return {e.text[e.nodes[0].end : e.nodes[1].start].strip() for e, _ in joiner.sentences()}
+
+    assert joints(english=True).isdisjoint({"i", "a"})
+    assert joints(english=False) >= {"i", "a"}

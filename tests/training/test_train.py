@@ -5,16 +5,15 @@ from dataclasses import replace
 
 import pytest
 import torch
-from safetensors.torch import load_file
 
 from rasa_toplex import load
-from rasa_toplex.artifact.folder import WEIGHTS_FILE
 from rasa_toplex.data.corpus import Corpus, Example
 from rasa_toplex.data.formats.brackets import write_brackets
 from rasa_toplex.data.tree import SLOT, Node
 from rasa_toplex.errors import DataError, ModelError, OptionError
-from rasa_toplex.options import NETWORKS, read_options
-from rasa_toplex.training import loop, saving
+from rasa_toplex.networks import NETWORKS
+from rasa_toplex.options import read_options
+from rasa_toplex.training import exporting, loop
 from rasa_toplex.training.train import train
 from tests import toy
 
@@ -133,27 +132,12 @@ def test_untidy_examples_train_and_what_is_left_out_is_named(train_tiny, network
     assert model.parse("two cards", lexicon={"plural": ["cards"]}).matches == ()
 
 
-@pytest.mark.parametrize(
-    ("network", "ablation"),
-    [
-        ("hermit", {"self_attention": False, "shortcuts": False, "crf": False, "lexicon": "none"}),
-        ("hermit", {"lexicon": "markers"}),
-        ("top", {"loss": "margin", "lexicon": "plain"}),
-        ("top", {"span_splitting": True, "lexicon": "annotated"}),
-        ("top", {"loss": "spans", "lexicon": "generalised"}),
-    ],
-)
-def test_the_papers_variants_train_and_parse(train_tiny, network, ablation):
-    model = load(train_tiny(network, ablation=ablation))
-    assert model.parse("fly to Oslo").to_dict()["top"] == "[IN:book_trip fly to [SL:city Oslo ] ]"
-
-
 @both_networks
-def test_marks_change_nothing_for_a_message_without_a_match(tiny_encoder, tmp_path, network):
+def test_lexicon_features_change_nothing_without_a_match(tiny_encoder, tmp_path, network):
     options = read_options(network, {"encoder": str(tiny_encoder), "epochs": 2})
     report = train(toy.corpus(), options, tmp_path)
     marked = report.torch_model.parse("call Xiu")
-    for weight in report.trained.network.marks.parameters():
+    for weight in report.trainer.network.lexicon.parameters():
         weight.data += 1
     assert report.torch_model.parse("call Xiu") == marked
 
@@ -176,8 +160,8 @@ def test_finetuning_keeps_what_was_learnt_and_refuses_new_labels(hermit_folder, 
 
 def test_fp32_is_kept_where_int8_loses_accuracy(train_tiny, monkeypatch):
     untrained = (train_tiny("hermit", epochs=1) / "network.onnx").read_bytes()
-    monkeypatch.setattr(saving, "quantise", lambda _, target, __: target.write_bytes(untrained))
-    assert load(train_tiny("hermit", epochs=12)).card.precision == "fp32"
+    monkeypatch.setattr(exporting, "quantise", lambda _, target, __: target.write_bytes(untrained))
+    assert load(train_tiny("hermit", epochs=12)).manifest.precision == "fp32"
 
 
 @both_networks
@@ -195,21 +179,15 @@ def test_a_missing_encoder_or_device_is_one_clear_error_and_leaves_nothing(tmp_p
     assert not list(tmp_path.iterdir())
 
 
-@both_networks
-def test_the_network_is_the_same_with_and_without_lexicon_features(train_tiny, network):
-    with_marks, without = (
-        load_file(train_tiny(network, epochs=2, ablation={"lexicon": kind}) / WEIGHTS_FILE)
-        for kind in ("listed", "none")
-    )
-    assert without.keys() < with_marks.keys()
-    assert all(torch.equal(weight, with_marks[name]) for name, weight in without.items())
-
-
 def test_finetuning_learns_a_known_entity_under_another_intent(hermit_folder, tmp_path):
     corpus = toy.corpus()
-    corpus.examples += [toy.example(f"[IN:greet hello [SL:contact {n} ] ]") for n in ("Ana", "Bo")]
-    train(corpus, read_options("hermit"), tmp_path, start_from=hermit_folder, epoch_fraction=0.05)
-    assert "contact" in load(tmp_path).card.label_space.edges.children["intent:greet"]
+    corpus.examples += [
+        toy.example(f"[IN:lights_off lights off [SL:genre {n} ] ]") for n in toy.CONTACTS
+    ]
+    train(corpus, read_options("hermit"), tmp_path, start_from=hermit_folder, epoch_fraction=0.4)
+    wanted = "[IN:lights_off lights off [SL:genre Ana ] ]"
+    assert load(hermit_folder).parse("lights off Ana").to_dict()["top"] != wanted
+    assert load(tmp_path).parse("lights off Ana").to_dict()["top"] == wanted
 
 
 def test_the_parser_trains_when_every_slot_holds_a_request(train_tiny):

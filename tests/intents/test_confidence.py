@@ -1,12 +1,12 @@
 import numpy as np
 import pytest
-from rasa_toplex.runtime.mashing import is_mashed
-from rasa_toplex.training.calibrate import calibrate
 
 from rasa_toplex import load
 from rasa_toplex.data.corpus import Example
 from rasa_toplex.data.tokens import tokenize
 from rasa_toplex.features.subwords import Subwords
+from rasa_toplex.intents.calibration import Calibration
+from rasa_toplex.intents.mashing import is_mashed
 from tests import toy
 
 
@@ -39,10 +39,21 @@ def test_an_assistant_may_give_mashed_keys_an_intent(train_tiny):
     assert parse.confidence > 0.5
 
 
-def test_confidences_do_not_depend_on_the_scale_of_the_scores():
-    training, unsure = 6 * np.eye(4), np.array([3.0, 2.0, 0.0, 0.0])
-    plain = calibrate(training, []).probabilities(unsure)
-    scaled = calibrate(2 * training + 5, []).probabilities(2 * unsure + 5)
-    assert plain == pytest.approx(scaled)
-    assert calibrate(training, []).probabilities(training[0])[0] > 0.99 > 0.8 > plain[0]
-    assert calibrate(training, []).probabilities(np.zeros(4)).sum() < 0.1
+def held_out(best, rival, right_share, count=1500):
+    """Scores of three intents for rows whose first is ahead, with the gold labels."""
+    gold = (np.arange(count) >= right_share * count).astype(int)
+    return np.tile([best, rival, 0.0], (count, 1)), gold
+
+
+@pytest.mark.parametrize("right_share", [0.75, 0.95])
+def test_confidences_follow_how_often_held_out_rows_are_right(right_share):
+    scores, gold = held_out(0.7, 0.55, right_share)
+    fitted = Calibration.fit(scores, gold, 0.2 * scores)
+    assert fitted.probabilities(scores[0])[0] == pytest.approx(right_share, abs=0.03)
+
+
+def test_rejection_follows_the_scores_of_rows_without_their_intent():
+    scores, gold = held_out(0.8, 0.1, 1.0)
+    lenient, strict = (Calibration.fit(scores, gold, far * scores) for far in (0.1, 0.55))
+    message = np.array([0.38, 0.05, 0.0])
+    assert strict.probabilities(message)[0] < 0.5 < lenient.probabilities(message)[0]
