@@ -4,6 +4,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+import regex
+
 from rasa_toplex.data.corpus import Example
 from rasa_toplex.data.tree import entities_of, frames_of
 
@@ -15,6 +17,9 @@ ASIDES = (
     *("explain", "repeat", "really", "seriously", "private", "unknown", "lol", "human", "agent"),
     *("ugh", "argh", "wow", "oops", "haha", "stupid", "damn", "dunno", "quit", "menu"),
 )
+_COMPOUND = regex.compile(
+    r"(?<![\w.+-])[\w.+-]++@[\w-]++(?:\.[\w-]++)++|(?<!\w)[\p{Lu}\p{Ll}]++(?:-[\p{Lu}\p{Ll}]++)++"
+)
 
 
 @dataclass(frozen=True)
@@ -22,6 +27,22 @@ class AnswerShape:
     intent: str  # the label of the examples in which the value is most of the text
     max_words: int
     alphabets: tuple[str, ...]
+    cuts_compounds: bool  # some value is part of one
+
+    @property
+    def is_code(self) -> bool:
+        """Whether each value is one word, such as an id or an address, of no language."""
+        return self.max_words == 1 and all(it not in ("letters", "digits") for it in self.alphabets)
+
+
+def compound_around(text: str, start: int, end: int) -> tuple[int, int] | None:
+    """The hyphenated name or the e-mail address of which a span is only a part."""
+    spans = (
+        (found.span() for found in _COMPOUND.finditer(text)) if "-" in text or "@" in text else ()
+    )
+    return next(
+        (it for it in spans if it[0] <= start and end <= it[1] and it != (start, end)), None
+    )
 
 
 def alphabet(text: str) -> str:
@@ -38,7 +59,7 @@ def value_share(example: Example) -> float:
 
 def answer_shapes(examples: Iterable[Example]) -> dict[str, AnswerShape]:
     intents: dict[str, Counter[str]] = defaultdict(Counter)
-    values = defaultdict(set)
+    values, cutting = defaultdict(set), set()
     for example in examples:
         for frame in frames_of(example.nodes):
             for slot in entities_of([frame]):
@@ -46,11 +67,14 @@ def answer_shapes(examples: Iterable[Example]) -> dict[str, AnswerShape]:
                 # A few bare answers outweigh many long requests.
                 intents[slot.label][frame.response_key or frame.label] += share**8  # type: ignore[assignment]
                 values[slot.label].add(example.text[slot.start : slot.end])
+                if compound_around(example.text, slot.start, slot.end):
+                    cutting.add(slot.label)
     return {
         entity: AnswerShape(
             intents[entity].most_common(1)[0][0],
             max(len(text.split()) for text in texts),
             tuple(sorted(set(map(alphabet, texts)))),
+            entity in cutting,
         )
         for entity, texts in sorted(values.items())
     }

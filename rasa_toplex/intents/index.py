@@ -8,7 +8,7 @@ A score is about 1 on an intent's own examples, and about 0 far from them.
 import numpy as np
 
 from rasa_toplex.intents.embeddings import Embeddings, blend
-from rasa_toplex.intents.points import Points
+from rasa_toplex.intents.points import NO_INTENT, Points
 
 _RIDGE = 0.1
 _KERNEL_SLOPE = 2.0
@@ -35,7 +35,8 @@ class ExampleIndex:
         if len(embeddings) == 1:  # BLAS would wake its threads, which costs more than it saves
             similarities = self._similarities(embeddings)[None]
             regression = np.einsum("lp,np->nl", dual, _kernel(similarities))
-            centroids = np.bincount(self.points.labels, similarities[0] * parts, self._labels)
+            bins = self.points.labels - NO_INTENT
+            centroids = np.bincount(bins, similarities[0] * parts, self._labels + 1)[1:]
         else:
             similarities = embeddings.similarities(self.points.embeddings)
             regression = _kernel(similarities) @ dual.T

@@ -1,5 +1,6 @@
 """Telling mashed keys from words. To an encoder, "asdf qwer" looks like any unseen name."""
 
+import random
 from itertools import pairwise, product
 
 from rasa_toplex.features.subwords import Subwords
@@ -12,6 +13,20 @@ _NEIGHBOURS = {pair for row in _KEY_ROWS.split() for pair in pairwise(row + row[
 _MASHED_PAIRS = _NEIGHBOURS | set(product(_HOME_CONSONANTS, repeat=2))
 _LEAST_PAIRS = 3
 _LEAST_SHARE = 0.85  # high, since a name must seldom reach it
+
+
+def mashed_texts(count: int) -> list[str]:
+    """As a hand makes them: runs along a row of keys, scribbles on the home row, a key held."""
+    rng, rows = random.Random(0), _KEY_ROWS.split()
+
+    def word() -> str:
+        row = rng.choice(rows[:3] * 3 + rows)
+        start = rng.choice([0, rng.randrange(len(row) - 3)])
+        run = row[start : start + rng.randint(4, 6)]
+        scribble = "".join(rng.choices(rows[1], k=rng.randint(6, 9)))
+        return rng.choice([run, run, run[:3] * 2, scribble, scribble, scribble[0] * len(run)])
+
+    return [" ".join(word() for _ in range(rng.randint(1, 2))) for _ in range(count)]
 
 
 def is_mashed(text: str, subwords: Subwords) -> bool:

@@ -8,6 +8,7 @@ import numpy as np
 from rasa_toplex.intents.embeddings import Embeddings, unit
 
 MAX_POINTS = 1024  # unless there are more intents: each keeps one
+NO_INTENT = -1  # the label of a point that stands for nonsense
 _KMEANS_ROUNDS = 4
 
 

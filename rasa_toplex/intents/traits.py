@@ -2,12 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from statistics import fmean
 from typing import NamedTuple
 
 import numpy as np
 
 from rasa_toplex.intents.embeddings import unit
-from rasa_toplex.intents.negation import is_negative
+from rasa_toplex.intents.negation import affirmative, is_negative
 
 # Compared by sentence vector, which a multilingual encoder carries over to other languages.
 COURTESIES = (
@@ -25,7 +26,7 @@ _OPPOSITE = 0.55  # that of the two closest pairs of examples, one negative and 
 class IntentTraits:
     courtesies: tuple[str, ...] = ()
     answers: tuple[str, ...] = ()  # those whose examples are little more than a value
-    opposites: dict[str, str] = field(default_factory=dict)  # an intent -> its negative one
+    opposites: dict[str, str] = field(default_factory=dict)  # what negation makes of each
 
 
 class Sample(NamedTuple):
@@ -65,8 +66,10 @@ def _opposites(samples: Mapping[str, Sample]) -> dict[str, str]:
             nearest = np.sort((negatives @ plain[other].T).max(axis=1))
             closeness[one, other] = closeness[other, one] = nearest[-2:].mean()
     best = closeness.argmax(axis=1)
+    # "Not sick" is the opposite of "sick", but "not delivered" is just what its intent says.
+    negated = [fmean(bool(affirmative(text)) for text in it.texts) for it in samples.values()]
     return {
         names[one]: names[other]
         for one, other in enumerate(best)
-        if best[other] == one and closeness[one, other] >= _OPPOSITE and shares[one] < shares[other]
+        if best[other] == one and closeness[one, other] >= _OPPOSITE and negated[one] < 1 / 2
     }

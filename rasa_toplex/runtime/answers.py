@@ -5,17 +5,20 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from rasa_toplex.artifact.contents import Artifact
-from rasa_toplex.data.tree import SLOT, TokenNode
+from rasa_toplex.data.tree import SLOT, TokenNode, entities_of
 from rasa_toplex.features.answers import AnswerShape, alphabet
 from rasa_toplex.features.inputs import Message
+from rasa_toplex.features.label_space import Arrays, Decoder, Tree
 from rasa_toplex.features.span_labels import Link
 from rasa_toplex.features.spelling import KnownWords
 from rasa_toplex.intents.embeddings import unit
 from rasa_toplex.intents.ranking import IntentRanker
 from rasa_toplex.runtime.context import ANY, Context, Expected
 from rasa_toplex.runtime.reader import Reading
+from rasa_toplex.runtime.slots import with_slots
 
-_ASKED_BONUS = 3.0  # on the score of a span of the asked type
+_ASKED_BONUS = 4.0  # on the score of a span of the asked type
+_UNASKED_PENALTY = 1.0
 _OTHER_REQUEST = 0.7  # the probability from which a message is no answer
 _ASIDE = 0.6  # the similarity to "why", "wait" and the like, from which words are no value
 _AN_EXAMPLE = 0.98  # the probability of a text that was trained or taught as it stands
@@ -55,12 +58,41 @@ class Answers:
                 return []
         return asked
 
-    def bias(self, asked: Sequence[Expected]) -> np.ndarray:
+    def tree(
+        self,
+        decoder: Decoder,
+        scores: Arrays,
+        frames: Sequence[TokenNode],
+        asked: Sequence[Expected],
+    ) -> Tree:
+        """Decode. A question makes one value of its type likely, and those of others less so."""
         if not asked:
-            return self._no_bias
-        outermost = (chain[0] for chain in self._labels.chains)
-        wanted = [link.kind == SLOT and any(_fits(link, it) for it in asked) for link in outermost]
-        return _ASKED_BONUS * np.array(wanted, np.float32)
+            return decoder.tree(scores, frames, self._no_bias)
+        types = {each.entity for each in asked}
+        outermost = [chain[0] for chain in self._labels.chains]
+        wanted = np.array(
+            [link.kind != SLOT or any(_fits(link, it) for it in asked) for link in outermost]
+        )
+        tree = decoder.tree(scores, frames, _UNASKED_PENALTY * (wanted - 1.0))
+        if found := [slot for slot in entities_of(tree) if slot.label in types]:
+            return self._one_of_each(tree, found, types)
+        eager = decoder.tree(scores, frames, np.where(wanted, _ASKED_BONUS, -_UNASKED_PENALTY))
+        found = [slot for slot in entities_of(eager) if slot.label in types]
+        if not found:
+            return tree
+        best = max(found, key=lambda slot: slot.confidence)
+        return with_slots(eager, lambda slot: [] if slot in found and slot != best else [slot])
+
+    def _one_of_each(self, tree: Tree, found: Sequence[TokenNode], types: set[str]) -> Tree:
+        """Two values of one asked type and none of a like type, as two names, are one of each."""
+        for missing in sorted(types - {slot.label for slot in found}):
+            alphabets = self._shapes[missing].alphabets
+            alike = [slot for slot in found if self._shapes[slot.label].alphabets == alphabets]
+            if len(alike) == 2 and alike[0].label == alike[1].label:
+                doubted = min(alike, key=lambda slot: slot.confidence)
+                changes = {doubted: doubted._replace(label=missing, role=None, group=None)}
+                return with_slots(tree, lambda slot: [changes.get(slot, slot)])  # noqa: B023
+        return tree
 
     def answered(
         self,
@@ -122,7 +154,9 @@ class Answers:
             loose = (message.tokens[i] for i in range(first, stop) if i not in found)
             if listers or any(self._is_carrier(token.text, token.start) for token in loose):
                 return None
-            if own and (alphabet(text) != "letters" or self._are_apart(message, slots)):
+            if own and (
+                len(fitting) > 1 or alphabet(text) != "letters" or self._are_apart(message, slots)
+            ):
                 return None
         if self._is_aside(reading):
             return None

@@ -30,7 +30,7 @@ from rasa_toplex.runtime.placing import decisions, place, repairs, slot_places
 from rasa_toplex.runtime.reader import Reader, Reading
 from rasa_toplex.runtime.requests import RequestFinder
 from rasa_toplex.runtime.session import OnnxSession, Session
-from rasa_toplex.runtime.slots import within_patterns, without_rejected
+from rasa_toplex.runtime.slots import within_patterns, within_words, without_rejected
 from rasa_toplex.runtime.teaching import Teacher
 
 logger = logging.getLogger(__name__)
@@ -218,8 +218,9 @@ class Model:
             labelled(TokenNode(INTENT, "", first, stop), own)
             for (first, stop, _), own in zip(reading.frames, probabilities, strict=True)
         ]
-        tree = self.reader.decoder.tree(reading.scores, frames, self._answers.bias(asked))
+        tree = self._answers.tree(self.reader.decoder, reading.scores, frames, asked)
         tree = within_patterns(tree, reading.message, context.lexicon)
+        tree = within_words(tree, reading.message, self.manifest.answers)
         if asked and len(tree) == 1 and tree[0].kind == INTENT:
             frame, probabilities[0] = self._answers.answered(
                 tree[0], reading, context, asked, probabilities[0], ranker.labels

@@ -1,13 +1,18 @@
 """Holding the decoded slots to the assistant's patterns, and dropping rejected values."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
+
+import regex
 
 from rasa_toplex.data.tree import INTENT, SLOT, TokenNode, leaf_slots
+from rasa_toplex.features.answers import AnswerShape, alphabet, compound_around
 from rasa_toplex.features.inputs import Message
 from rasa_toplex.features.label_space import Tree
 from rasa_toplex.intents.negation import rejection_before
 from rasa_toplex.lexicon.entries import Match
 from rasa_toplex.lexicon.view import LexiconView
+
+_WORD = regex.compile(r"[^\s,;]+")
 
 
 def within_patterns(nodes: Tree, message: Message, lexicon: LexiconView) -> Tree:
@@ -26,7 +31,37 @@ def within_patterns(nodes: Tree, message: Message, lexicon: LexiconView) -> Tree
                 return [slot]
         return [slot._replace(first=it.first, stop=it.stop) for it in own]
 
-    return _with_slots(nodes, held)
+    return with_slots(nodes, held)
+
+
+def within_words(nodes: Tree, message: Message, shapes: Mapping[str, AnswerShape]) -> Tree:
+    """Where no entry or pattern says otherwise, a value is cut as the annotated ones are."""
+    matched, tokens = {match[:3] for match in message.matches}, message.tokens
+
+    def moved(slot: TokenNode, start: int, end: int) -> TokenNode:
+        inside = [i for i, token in enumerate(tokens) if start <= token.start and token.end <= end]
+        return slot._replace(first=inside[0], stop=inside[-1] + 1) if inside else slot
+
+    def cut(slot: TokenNode) -> list[TokenNode]:
+        shape = shapes.get(slot.label)
+        if shape is None:
+            return [slot]
+        start, end = tokens[slot.first].start, tokens[slot.stop - 1].end
+        unmatched = (slot.label, slot.first, slot.stop) not in matched
+        if not shape.cuts_compounds and (whole := compound_around(message.text, start, end)):
+            kind = alphabet(message.text[slice(*whole)])
+            if "@" in kind:
+                return [moved(slot, *whole)] if any("@" in it for it in shape.alphabets) else []
+            if unmatched:
+                return [moved(slot, *whole)]
+        if shape.is_code and unmatched:
+            words = _WORD.finditer(message.text, start, end)
+            codes = [word.span() for word in words if alphabet(word[0]) in shape.alphabets]
+            if len(codes) > 1:
+                return [moved(slot, *code) for code in codes]
+        return [slot]
+
+    return with_slots(nodes, cut) if shapes else nodes
 
 
 def without_rejected(nodes: Tree, message: Message, rejectable: Collection[str]) -> Tree:
@@ -44,10 +79,10 @@ def without_rejected(nodes: Tree, message: Message, rejectable: Collection[str])
         rejected = (replaced or opens_clause) if surely_not else (replaced and start > 0)
         return [] if rejected else [slot]
 
-    return _with_slots(nodes, kept) if slots else nodes
+    return with_slots(nodes, kept) if slots else nodes
 
 
-def _with_slots(nodes: Tree, change: Callable[[TokenNode], Sequence[TokenNode]]) -> Tree:
+def with_slots(nodes: Tree, change: Callable[[TokenNode], Sequence[TokenNode]]) -> Tree:
     """With each leaf slot changed to none, one or several, as far as there is room for them."""
 
     def changed(node: TokenNode) -> TokenNode:

@@ -10,7 +10,8 @@ from rasa_toplex.intents.calibration import Calibration
 from rasa_toplex.intents.classifier import TrainedIndex, held_out_scores
 from rasa_toplex.intents.embeddings import Embeddings, digest, ngram_hashes, ngram_weights
 from rasa_toplex.intents.index import ExampleIndex
-from rasa_toplex.intents.points import MAX_POINTS, Points
+from rasa_toplex.intents.mashing import is_mashed, mashed_texts
+from rasa_toplex.intents.points import MAX_POINTS, NO_INTENT, Points
 from rasa_toplex.runtime.reader import Reader
 from rasa_toplex.runtime.teaching import labelled_frames
 from rasa_toplex.training.anchoring import name_as_text
@@ -19,6 +20,7 @@ from rasa_toplex.training.trainer import Trainer
 
 _EMBEDDED_ROWS = 8 * MAX_POINTS  # more hardly move the centroids
 _ROWS_OF_A_SMALL_INTENT = 25
+_MASHED_POINTS = 32
 _FITTING_NAME = 0.2  # a name's least similarity to its examples: `intent_17` says nothing
 
 
@@ -54,6 +56,10 @@ def build_index(
         calibration = Calibration.fit(in_scope, points.labels[held], out_of_scope)
 
     points = points.condensed()
+    # An encoder takes mashed keys for a new name, unless it has others to compare them with.
+    if not any(is_mashed(row.example.text, row.message.subwords) for row in rows):
+        nonsense = reader.embed(mashed_texts(_MASHED_POINTS))
+        points = Points.join([points, Points(nonsense, np.full(len(nonsense), NO_INTENT))])
     solved = ExampleIndex(points, len(labels), share)
     return TrainedIndex(labels, points, solved.weights, share, weights, examples), calibration
 

@@ -97,7 +97,8 @@ def _may_serve(entity: str, layer: Layer) -> bool:
 
 def _resolution(entity: str, key: str, readings: list[Reading], layers: Layers) -> Resolution:
     """A value where the readings agree and one is sure. Withdrawn entries and hints only object."""
-    values, offers = set(), {}
+    values = set()
+    offers: dict[str, tuple[Candidate, bool, float]] = {}
     for reading in sorted(readings, key=lambda it: (-_score(key, it), it.held.entry.text)):
         text, value = reading.held.entry
         known = exact_resolution(entity, text, layers)
