@@ -17,6 +17,7 @@ nav:
   - training-data.md
   - lexicons.md
   - lexicon-files.md
+  - real-messages.md
   - matching.md
   - live-examples.md
 - Improve:
