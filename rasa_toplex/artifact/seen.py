@@ -1,14 +1,13 @@
 """Digests of the training texts, kept in the model so that scoring it on them draws a warning."""
 
 from collections.abc import Iterable
-from hashlib import blake2b
 from pathlib import Path
 
 import msgspec
 
 from rasa_toplex.artifact.files import MANIFEST, SEEN, reading
 from rasa_toplex.data.corpus import Example
-from rasa_toplex.data.tokens import text_key
+from rasa_toplex.intents.embeddings import digest
 
 
 class _Salted(msgspec.Struct):
@@ -30,5 +29,4 @@ def were_seen(examples: Iterable[Example], folder: Path) -> list[bool]:
 
 
 def _digest(text: str, salt: bytes) -> str:
-    key = text_key(text).encode(errors="surrogatepass")
-    return blake2b(key, digest_size=6, salt=salt).hexdigest()
+    return f"{digest(text, salt):012x}"

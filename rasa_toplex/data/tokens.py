@@ -16,6 +16,9 @@ _TOKEN = regex.compile(
     """,
     regex.VERBOSE | regex.VERSION1,
 )
+_WORD = regex.compile(r"\p{L}[\p{L}\p{M}]*")
+_UNSPACED_LETTER = regex.compile(rf"(?=\p{{L}})[{UNSPACED}]")
+_UNSPACED_WORD = 4
 
 
 class Token(NamedTuple):
@@ -42,3 +45,13 @@ def trimmed_span(text: str, start: int = 0, end: int | None = None) -> tuple[int
 def text_key(text: str) -> str:
     """Texts that differ only in letter case and spacing count as repeats."""
     return " ".join(text.casefold().split())
+
+
+def is_word(text: str) -> bool:
+    """Letters, with the combining marks that `str.isalpha` turns down in Hindi or Tamil."""
+    return text.isalpha() or bool(_WORD.fullmatch(text))
+
+
+def count_words(text: str) -> int:
+    """In a script with no spaces, a few characters count as one."""
+    return len(text.split()) + len(_UNSPACED_LETTER.findall(text)) // _UNSPACED_WORD

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import regex
 
 from rasa_toplex.data.corpus import Example
+from rasa_toplex.data.tokens import count_words
 from rasa_toplex.data.tree import entities_of, frames_of
 
 # What people say in place of an answer. Compared by sentence vector, so they serve any language.
@@ -72,7 +73,7 @@ def answer_shapes(examples: Iterable[Example]) -> dict[str, AnswerShape]:
     return {
         entity: AnswerShape(
             intents[entity].most_common(1)[0][0],
-            max(len(text.split()) for text in texts),
+            max(map(count_words, texts)),
             tuple(sorted(set(map(alphabet, texts)))),
             entity in cutting,
         )

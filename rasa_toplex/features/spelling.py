@@ -10,7 +10,7 @@ from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
 from rasa_toplex.data.corpus import Example
-from rasa_toplex.data.tokens import Token, tokenize
+from rasa_toplex.data.tokens import Token, is_word, tokenize
 from rasa_toplex.data.tree import leaf_slots
 from rasa_toplex.features.subwords import Subwords, Vocabulary
 
@@ -38,7 +38,7 @@ class Wordlist:
     @classmethod
     def of(cls, examples: Iterable[Example], vocabulary: Vocabulary) -> "Wordlist":
         texts = [plain_tokens(example) for example in examples]
-        words = [token.text for tokens in texts for token in tokens if token.text.isalpha()]
+        words = [token.text for tokens in texts for token in tokens if is_word(token.text)]
         own = Counter(word.lower() for word in words if 1 < len(word) <= _MAX_LETTERS)
         inner = (token.text for tokens in texts for token in tokens if token.start)
         capitalised = sorted({word.lower() for word in inner if word.istitle()} & own.keys())
@@ -108,7 +108,7 @@ class Speller:
     def _meant(self, tokens: Sequence[Token], index: int, obscure: bool) -> str | None:
         typed, own = tokens[index].text, self.wordlist.own
         word = typed.lower()
-        if not (_MIN_LETTERS <= len(word) <= _MAX_LETTERS and word.isalpha()):
+        if not (_MIN_LETTERS <= len(word) <= _MAX_LETTERS and is_word(word)):
             return None
         if word in own or _in_a_code(tokens, index) or not (meant := self._nearest(word)):
             return None

@@ -20,7 +20,7 @@ class Calibration:
 
     temperature: float = 0.1
     rejection_logit: float = 0.3
-    rejection_temperature: float = 0.04
+    rejection_temperature: float = 0.08
     # Far from the examples, all scores shrink together. So they count as shares of the best one.
     relative: bool = True
     keyboard_rule: bool = False  # a model with no example index cannot tell mashed keys otherwise

@@ -61,10 +61,6 @@ class IntentClassifier:
         """[N, labels], uncalibrated. All are low for a text that is far from every example."""
         return self._index.scores(embeddings, network=False)
 
-    def nearest_similarity(self, embeddings: Embeddings) -> np.ndarray:
-        """[N]: each text's similarity to the nearest point of the index."""
-        return embeddings.similarities(self._index.points.embeddings).max(axis=1)
-
     def was_trained(self, digest: int, label: str) -> bool:
         return (digest, label) in self._trained.known
 

@@ -49,7 +49,7 @@ def unit(vectors: np.ndarray) -> np.ndarray:
 
 def digest(text: str, salt: bytes) -> int:
     key = text_key(text).encode(errors="surrogatepass")
-    return int.from_bytes(blake2b(key, digest_size=7, salt=salt).digest(), "big")
+    return int.from_bytes(blake2b(key, digest_size=6, salt=salt).digest(), "big")
 
 
 def ngram_hashes(tokens: Iterable[Token]) -> np.ndarray:

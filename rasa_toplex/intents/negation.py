@@ -17,12 +17,11 @@ def _compiled(pattern: str) -> "regex.Pattern[str]":
     return regex.compile(pattern, regex.IGNORECASE)
 
 
-# Those that only ever mean "not", and those that are also the answer "no".
-_NOT = "not nicht pas niet inte ikke değil bukan не"
-_NO = "no non não nao nem nie ne ei nu δεν tidak không لا לא नहीं"
+_NOT = """not nicht pas niet inte ikke değil bukan не no non não nao nem nie ne ei nu δεν tidak
+    không لا לא नहीं"""
 _NEGATOR = _compiled(
     _words(
-        rf"""do_not don['’]?t no_longer no_more any_?more never (?:is|are)n['’]?t {_NOT} {_NO}
+        rf"""do_not don['’]?t no_longer no_more any_?more never (?:is|are)n['’]?t {_NOT}
         kein(?:e[mnrs]?)? n['’](?=\w) geen ingen nunca jamais jangan đừng μην älä mégse""",
         "不要 不用 不想 别 別 不 ないで ません 지\\s?마 안\\s ไม่ อย่า",
     )
@@ -54,9 +53,21 @@ _NEGATIVE = _compiled(
         "关 關 停 消して 꺼",
     )
 )
+# Only words that stand before what they reject, and that are never "number" or "I mean" as well.
 _BEFORE_REJECTED = _compiled(
-    rf"(?:(?P<sure>{_words(_NOT + ' instead_of rather_than statt anstatt', '不是')})|{_words(_NO)})"
-    r"\s*$"
+    "(?:"
+    + _words(
+        "not nicht pas niet inte ikke bukan не non não nem instead_of rather_than statt", "不是"
+    )
+    + r")\s*$"
+)
+_OPENING_NO = _compiled(r"^\W*no\b")
+# Where the reach of a negation ends, even with no punctuation.
+SCOPE_END = _compiled(
+    r"[.!?,;:]\s+|[。！？，、،؟\n]|"
+    + _words(
+        "just but only so because instead sondern aber nur mais pero sino solo ma mas maar hanem"
+    )
 )
 
 
@@ -75,7 +86,12 @@ def is_negative(text: str) -> bool:
     return bool(_NEGATIVE.search(text))
 
 
-def rejection_before(text: str, start: int) -> tuple[int, bool] | None:
-    """Where a "not" right before `start` begins, and whether it cannot be the answer "no"."""
+def opens_with_no(text: str) -> bool:
+    """Then it may be an answer with its comma left out: "no cancel it"."""
+    return bool(_OPENING_NO.search(text))
+
+
+def rejection_before(text: str, start: int) -> int | None:
+    """Where a "not" right before `start` begins."""
     found = _BEFORE_REJECTED.search(text, max(0, start - 16), start)
-    return (found.start(), bool(found["sure"])) if found else None
+    return found.start() if found else None

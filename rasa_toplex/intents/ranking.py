@@ -15,9 +15,9 @@ logger = logging.getLogger(__name__)
 _RANKED_RESPONSES = 10
 
 
-def intent_names(examples: Sequence[Example]) -> dict[str, str]:
+def intent_names(examples: Sequence[Example], known: Mapping[str, str] = {}) -> dict[str, str]:
     """Each label's intent. A frame that is no intent stands for an intent that held it."""
-    names = {example.full_intent: example.intent for example in examples}
+    names = {**known, **{example.full_intent: example.intent for example in examples}}
     trained = set(names.values())
     for example in sorted(examples, key=lambda example: MULTI_INTENT_JOINER not in example.intent):
         for frame in frames_of(example.nodes):
@@ -92,7 +92,7 @@ class IntentRanker:
         candidates = self._owners[self._is_key]
         owner = candidates[totals[candidates].argmax()]
         own = np.flatnonzero(self._is_key & (self._owners == owner))
-        shares = probabilities[own] / max(probabilities[own].sum(), 1e-300)
+        shares = probabilities[own] / max(totals[owner], 1e-300)
         order = np.argsort(-shares, kind="stable")[:_RANKED_RESPONSES].tolist()
         return tuple(Ranked(self.labels[own[i]], float(shares[i])) for i in order)
 

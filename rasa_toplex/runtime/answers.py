@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from rasa_toplex.artifact.contents import Artifact
+from rasa_toplex.data.tokens import count_words, is_word
 from rasa_toplex.data.tree import SLOT, TokenNode, entities_of
 from rasa_toplex.features.answers import AnswerShape, alphabet
 from rasa_toplex.features.inputs import Message
@@ -25,6 +26,7 @@ _AN_EXAMPLE = 0.98  # the probability of a text that was trained or taught as it
 _BARE_CONFIDENCE = 0.9
 _SURE = 0.9
 _FUNCTION_WORDS = 0.08  # the top of the vocabulary: words that carry a value and are no part of it
+_COMMAS = frozenset(",，、،")
 _QUESTION_MARKS = frozenset("?？؟¿")
 
 
@@ -105,7 +107,7 @@ class Answers:
     ) -> tuple[TokenNode, np.ndarray]:
         """A message's only frame and its intent, once a bare value is taken for what was asked."""
         message, slots = reading.message, frame.children
-        first, stop = _without_signs(message)
+        first, stop = _without_signs(message, slots)
         if taken := self._bare_value(reading, context, asked, slots):
             slots = (TokenNode(SLOT, taken, first, stop, confidence=_BARE_CONFIDENCE),)
         answers = [slot for slot in slots if any(slot.label == each.entity for each in asked)]
@@ -131,7 +133,7 @@ class Answers:
     ) -> str | None:
         """The asked type, if the whole message is one value of it and was not found as such."""
         message = reading.message
-        first, stop = _without_signs(message)
+        first, stop = _without_signs(message, slots)
         text, types = message.span_text(first, stop), [each.entity for each in asked]
         own = [slot for slot in slots if slot.label in types]
         if any(slot.first <= first and stop <= slot.stop for slot in own):
@@ -139,20 +141,23 @@ class Answers:
         listers = [m.entity for m in message.matches if (m.first, m.stop) == (first, stop)]
         if not self._is_aside(reading) and (listed := [it for it in types if it in listers]):
             return listed[0]
-        words = text.split()
+        words = count_words(text)
         fitting = [
             entity
             for entity in types
-            if len(words) <= self._shapes[entity].max_words + 1
+            if words <= self._shapes[entity].max_words + 1
             and alphabet(text) in self._shapes[entity].alphabets
             and context.lexicon.admits(entity, text)
         ]
-        if not fitting or "," in text or _QUESTION_MARKS.intersection(message.text):
+        if not fitting or _COMMAS.intersection(text) or _QUESTION_MARKS.intersection(message.text):
             return None
-        if len(words) > 1:
+        if words > 1:
             found = {index for slot in slots for index in range(slot.first, slot.stop)}
             loose = (message.tokens[i] for i in range(first, stop) if i not in found)
             if listers or any(self._is_carrier(token.text, token.start) for token in loose):
+                return None
+            ends = (message.tokens[index].text.islower() for index in (first, stop - 1))
+            if own and next(ends) != next(ends):  # "im Jordan" and "Jordan pls" are no names
                 return None
             if own and (
                 len(fitting) > 1 or alphabet(text) != "letters" or self._are_apart(message, slots)
@@ -177,19 +182,19 @@ class Answers:
         """A capital within the message makes a common word a name: "Miles Long"."""
         rank = self._words.get(word.lower())
         common = rank is not None and rank < _FUNCTION_WORDS * len(self._words.vocabulary)
-        return common and len(word) > 1 and word.isalpha() and (word.islower() or not start)
+        return common and len(word) > 1 and is_word(word) and (word.islower() or not start)
 
     def _is_aside(self, reading: Reading) -> bool:
         vector = unit(reading.scores["shares"].sum(axis=0))
         return self._asides is not None and float((self._asides @ vector).max()) >= _ASIDE
 
 
-def _without_signs(message: Message) -> tuple[int, int]:
-    """The tokens, less the punctuation that ends a sentence."""
-    stop = len(message.tokens)
-    while stop > 1 and message.tokens[stop - 1].text in ".!?,。！？…":
-        stop -= 1
-    return 0, stop
+def _without_signs(message: Message, slots: Sequence[TokenNode] = ()) -> tuple[int, int]:
+    """The tokens, less the punctuation and emoji at either end that no match or slot holds."""
+    spans = [(it.first, it.stop) for it in message.matches] + [(it.first, it.stop) for it in slots]
+    held = {index for first, stop in spans for index in range(first, stop)}
+    kept = [i for i, token in enumerate(message.tokens) if i in held or token.text[0].isalnum()]
+    return (kept[0], kept[-1] + 1) if kept else (0, len(message.tokens))
 
 
 def _fits(slot: TokenNode | Link, asked: Expected) -> bool:

@@ -1,6 +1,5 @@
 """A trained model: text in, span tree out."""
 
-import logging
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -32,8 +31,6 @@ from rasa_toplex.runtime.requests import RequestFinder
 from rasa_toplex.runtime.session import OnnxSession, Session
 from rasa_toplex.runtime.slots import within_patterns, within_words, without_rejected
 from rasa_toplex.runtime.teaching import Teacher
-
-logger = logging.getLogger(__name__)
 
 Entries = Mapping[str, Any]  # entity type -> its entries
 
@@ -84,6 +81,7 @@ def _refuse_examples(examples: object) -> None:
 class _Understood(NamedTuple):
     tree: Tree
     probabilities: list[np.ndarray]  # for each frame
+    asked: Sequence[Expected]  # of those that the context expects, if the message may be an answer
 
 
 class Model:
@@ -102,6 +100,7 @@ class Model:
         self.lexicon = LiveLexicon(
             TrainedLexicon.from_stored(artifact.lexicon, words=words), self.options
         )
+        self._plain_words = artifact.wordlist.own
         self._layout = Layout.of(self.options)
         self._answers = Answers(artifact)
         self._teacher = Teacher(artifact, self.reader, self.lexicon)
@@ -144,11 +143,11 @@ class Model:
         ranker, requests = intents.ranker, RequestFinder(self.reader, intents, self.manifest.traits)
 
         reading = self.reader.read(message)
-        tree, probabilities = self._understand(reading, context, requests, ranker)
-        if swaying := self._swaying(reading, tree, context):
+        tree, probabilities, asked = self._understand(reading, context, requests, ranker)
+        if swaying := self._swaying(reading, tree, asked):
             rest = [match for match in message.matches if match not in swaying]
             again = self.reader.read(message._replace(matches=rest))._replace(message=message)
-            tree, probabilities = self._understand(again, context, requests, ranker)
+            tree, probabilities, _ = self._understand(again, context, requests, ranker)
 
         nodes = place(tree, message, context.lexicon, ranker)
         frames = [Ranked(frame.label, frame.confidence) for frame in frames_of(nodes)]
@@ -188,7 +187,7 @@ class Model:
         self.lexicon.close()
         self.examples.close()
 
-    def _swaying(self, reading: Reading, tree: Tree, context: Context) -> set[Match]:
+    def _swaying(self, reading: Reading, tree: Tree, asked: Sequence[Expected]) -> set[Match]:
         """The matches that may have made a slot against the evidence, so that it is read again.
 
         The match classifier refused them, or they are a word of one list where a value of another
@@ -197,8 +196,7 @@ class Model:
         if not reading.message.matches:
             return set()
         slots, doubted = slot_places(tree), set(self.reader.refused(reading))
-        asked = {each.entity for each in context.expected}
-        if asked and asked.isdisjoint(label for label, _, _ in slots):
+        if asked and {it.entity for it in asked}.isdisjoint(label for label, _, _ in slots):
             doubted.update(m for m in reading.message.matches if m.stop - m.first == 1)
         return {match for match in doubted if match[:3] in slots}
 
@@ -220,12 +218,11 @@ class Model:
         ]
         tree = self._answers.tree(self.reader.decoder, reading.scores, frames, asked)
         tree = within_patterns(tree, reading.message, context.lexicon)
-        tree = within_words(tree, reading.message, self.manifest.answers)
+        tree = within_words(tree, reading.message, self.manifest.answers, self._plain_words)
         if asked and len(tree) == 1 and tree[0].kind == INTENT:
             frame, probabilities[0] = self._answers.answered(
                 tree[0], reading, context, asked, probabilities[0], ranker.labels
             )
             tree = (labelled(frame, probabilities[0]),)
-        return _Understood(
-            without_rejected(tree, reading.message, self.manifest.rejectable), probabilities
-        )
+        tree = without_rejected(tree, reading.message, self.manifest.rejectable)
+        return _Understood(tree, probabilities, [it for it in asked if it in context.expected])

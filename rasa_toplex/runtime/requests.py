@@ -8,7 +8,7 @@ import regex
 
 from rasa_toplex.intents.embeddings import Embeddings
 from rasa_toplex.intents.mashing import is_mashed
-from rasa_toplex.intents.negation import affirmative, is_refusal
+from rasa_toplex.intents.negation import SCOPE_END, affirmative, is_refusal, opens_with_no
 from rasa_toplex.intents.traits import IntentTraits
 from rasa_toplex.runtime.reader import Reader, Reading
 from rasa_toplex.runtime.teaching import Intents
@@ -24,6 +24,7 @@ _MORE_THAN_FILLER = 0.2
 _DOUBTED = 0.1  # what a negated request keeps of its probability
 _NEGATION_HELPS = 0.03, 0.1  # in score: below a typical score, and above it
 _TYPICAL_SCORE = 0.6
+_SHORT_CLAUSE = 5  # words
 
 
 class Weight(IntEnum):
@@ -121,9 +122,12 @@ class RequestFinder:
             return probabilities
         best = self._ranker.best(probabilities)[0]
         name, pairs = self._ranker.labels[best], self._traits.opposites
-        clauses = [part for part in _parts(_CLAUSE_END, text) if len(part.split()) > 1] or [text]
-        refusal = is_refusal(clauses[0])
-        if len(clauses) > 1 or not affirmative(clauses[0]) or not (refusal or name in pairs):
+        clauses = [part for part in _parts(SCOPE_END, text) if len(part.split()) > 1] or [text]
+        words, refusal = len(clauses[0].split()), is_refusal(clauses[0])
+        ambiguous = not refusal and opens_with_no(clauses[0])
+        # Any other negation may govern something else, unless there is little else to govern.
+        short = words <= _SHORT_CLAUSE - 2 * ambiguous and name in pairs and "?" not in text
+        if len(clauses) > 1 or not affirmative(clauses[0]) or not (refusal or short):
             return probabilities
         both = Embeddings.join([embedding, self._reader.embed([plain])])
         negated, affirmed = self._classifier.scores(both)
@@ -132,7 +136,8 @@ class RequestFinder:
         if affirmed.argmax() != best or negated[best] > affirmed[best] + margin:
             return probabilities
         heeded = probabilities * _DOUBTED
-        if opposite := pairs.get(name) or next((it for it in pairs if pairs[it] == name), None):
+        opposite = pairs.get(name) or next((it for it in pairs if pairs[it] == name), None)
+        if opposite and not ambiguous:
             other = self._ranker.labels.index(opposite)
             heeded[other] += (1 - _DOUBTED) * (probabilities[best] + probabilities[other])
         return heeded

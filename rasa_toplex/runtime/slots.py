@@ -34,9 +34,15 @@ def within_patterns(nodes: Tree, message: Message, lexicon: LexiconView) -> Tree
     return with_slots(nodes, held)
 
 
-def within_words(nodes: Tree, message: Message, shapes: Mapping[str, AnswerShape]) -> Tree:
-    """Where no entry or pattern says otherwise, a value is cut as the annotated ones are."""
+def within_words(
+    nodes: Tree, message: Message, shapes: Mapping[str, AnswerShape], plain: Collection[str]
+) -> Tree:
+    """Where no entry or pattern says otherwise, a value is cut as the annotated ones are.
+
+    `plain` are the words that the examples use outside their entities.
+    """
     matched, tokens = {match[:3] for match in message.matches}, message.tokens
+    in_matches = {i for _, first, stop in matched for i in range(first, stop)}
 
     def moved(slot: TokenNode, start: int, end: int) -> TokenNode:
         inside = [i for i, token in enumerate(tokens) if start <= token.start and token.end <= end]
@@ -52,8 +58,10 @@ def within_words(nodes: Tree, message: Message, shapes: Mapping[str, AnswerShape
             kind = alphabet(message.text[slice(*whole)])
             if "@" in kind:
                 return [moved(slot, *whole)] if any("@" in it for it in shape.alphabets) else []
-            if unmatched:
-                return [moved(slot, *whole)]
+            wider = moved(slot, *whole)
+            ends = {wider.first, wider.stop - 1} - {*range(slot.first, slot.stop)}
+            if unmatched and not any(i in in_matches or tokens[i].text in plain for i in ends):
+                return [wider]
         if shape.is_code and unmatched:
             words = _WORD.finditer(message.text, start, end)
             codes = [word.span() for word in words if alphabet(word[0]) in shape.alphabets]
@@ -71,13 +79,11 @@ def without_rejected(nodes: Tree, message: Message, rejectable: Collection[str])
     def kept(slot: TokenNode) -> list[TokenNode]:
         if slot.label not in rejectable or slot.role is not None:
             return [slot]
-        if (found := rejection_before(message.text, message.tokens[slot.first].start)) is None:
+        if (start := rejection_before(message.text, message.tokens[slot.first].start)) is None:
             return [slot]
-        start, surely_not = found
         opens_clause = not message.text[:start].rstrip()[-1:].isalnum()
         replaced = any(other.label == slot.label and other != slot for other in slots)
-        rejected = (replaced or opens_clause) if surely_not else (replaced and start > 0)
-        return [] if rejected else [slot]
+        return [] if replaced or opens_clause else [slot]
 
     return with_slots(nodes, kept) if slots else nodes
 

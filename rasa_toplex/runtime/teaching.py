@@ -34,12 +34,15 @@ class Teacher:
     def teach(self, examples: Sequence[Example]) -> None:
         """Put these live examples in force, in place of the earlier ones."""
         classifier, salt = self.intents.classifier, self._manifest.salt
-        trained, new = {}, []
-        for text, label in (frame for example in examples for frame in labelled_frames(example)):
-            if classifier.was_trained(key := digest(text, salt), label):
-                trained[key] = label  # which spares a pass, where the source is the training data
+        trained: dict[int, str] = {}
+        new: list[tuple[str, str]] = []
+        for example in examples:
+            frames = labelled_frames(example)
+            # A trained one needs no pass, which is much where the source is the training data.
+            if all(classifier.was_trained(digest(text, salt), label) for text, label in frames):
+                trained.update((digest(text, salt), label) for text, label in frames)
             else:
-                new.append((text, label))
+                new += dict.fromkeys([*frames, (example.text, example.full_intent)])
         known = self._embedded
         self._embedded = {text: known.get(text) or self._reader.embed([text]) for text, _ in new}
         embeddings = Embeddings.join([self._reader.embed([]), *(self._embedded[t] for t, _ in new)])
@@ -49,7 +52,7 @@ class Teacher:
 
     def _ranked(self, classifier: IntentClassifier, examples: Sequence[Example]) -> Intents:
         manifest = self._manifest
-        names = {**intent_names(examples), **manifest.intent_names}
+        names = intent_names(examples, manifest.intent_names)
         keys = {*manifest.responses, *response_keys(examples)} & set(classifier.labels)
         ranker = IntentRanker(classifier.labels, names, keys, manifest.options.ranking_length)
         return Intents(classifier, ranker)

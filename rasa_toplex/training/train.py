@@ -15,7 +15,7 @@ from rasa_toplex.artifact.contents import Artifact, read_artifact, write_artifac
 from rasa_toplex.artifact.files import NETWORK, reading
 from rasa_toplex.artifact.folder import writing
 from rasa_toplex.artifact.manifest import Manifest
-from rasa_toplex.data.corpus import Corpus, Example
+from rasa_toplex.data.corpus import RETRIEVAL_SEPARATOR, Corpus, Example
 from rasa_toplex.data.tree import SLOT, Node, leaf_slots
 from rasa_toplex.errors import DataError
 from rasa_toplex.export.graph import TorchSession
@@ -75,9 +75,6 @@ def train(
     """Write a model to `out`, whole or not at all. `start_from` is a model to finetune."""
     started = time.perf_counter()
     device = choose_device(options.device)
-    if not options.entity_recognition:
-        examples = [replace(each, nodes=_without_slots(each.nodes)) for each in corpus.examples]
-        corpus = Corpus(examples, responses=corpus.responses)
     earlier = read_artifact(start_from, with_weights=True) if start_from else None
     with writing(out) as folder, torch.random.fork_rng([device] if device.type == "cuda" else []):
         torch.manual_seed(options.random_seed)
@@ -92,6 +89,8 @@ def train(
         checkpoint = Checkpoint(trainer.network.parameters(), learnt, options, trainer.schedule)
         if trainer.needs_steps():
             trainer.hold_out()
+            relabelled = (a for a, b in zip(rows, trainer.rows, strict=True) if a.nodes != b.nodes)
+            trainer.held_out.update(row.example.text for row in relabelled)
             if earlier is None:
                 trainer.start_prototypes()
             trainer.fit(checkpoint)
@@ -109,14 +108,17 @@ def _make_trainer(
     corpus: Corpus, options: Options, device: torch.device, earlier: Artifact | None
 ) -> tuple[Trainer, list[Row]]:
     space = label_space_of(options.network)
-    examples = space.adapt(corpus.examples)
+    examples = annotated = space.adapt(corpus.examples)
+    if not options.entity_recognition:
+        corpus = Corpus()
+        examples = [replace(each, nodes=_without_slots(each.nodes)) for each in examples]
     if earlier is None:
         encoder = encoders.load_encoder(encoders.choose_encoder(examples, options), examples)
     else:
         transformer = encoders.rebuild_transformer(earlier.manifest.encoder_config)
         encoder = encoders.Encoder(earlier.manifest.encoder, transformer, earlier.vocabulary)
     vocabulary = encoder.vocabulary
-    speller = Speller(Wordlist.of(examples, vocabulary), vocabulary)
+    speller = Speller(Wordlist.of(annotated, vocabulary), vocabulary)
     rows = taught = usable_rows(examples, vocabulary, speller, encoder.max_subwords)
     if earlier:
         known = earlier.manifest.label_space.intents
@@ -169,7 +171,7 @@ def _finish(
     manifest = Manifest(
         trainer.options,
         trainer.label_space,
-        {**(earlier.manifest.intent_names if earlier else {}), **intent_names(corpus.examples)},
+        intent_names(corpus.examples, earlier.manifest.intent_names if earlier else {}),
         encoder.name,
         encoders.describe_transformer(encoder.transformer),
         encoder.max_subwords,
@@ -199,7 +201,11 @@ def _finish(
 def _rejectable(examples: Sequence[Example]) -> tuple[str, ...]:
     """The entity types that the data never annotates after a "not", unless with a role."""
     slots = [(each.text, slot) for each in examples for slot in leaf_slots(each.nodes)]
-    kept = {s.label for text, s in slots if s.role is None and rejection_before(text, s.start)}
+    kept = {
+        s.label
+        for text, s in slots
+        if s.role is None and rejection_before(text, s.start) is not None
+    }
     return tuple(sorted({slot.label for _, slot in slots} - kept))
 
 
@@ -209,10 +215,13 @@ def _without_slots(nodes: Sequence[Node]) -> tuple[Node, ...]:
 
 
 def _with_known_keys(example: Example, labels: Collection[str]) -> Example:
-    """A response key that the network has no label for is left to the example index."""
+    """A new response key is left to the example index. The network gets a label of its intent."""
 
     def known(node: Node) -> Node:
-        key = node.response_key if node.label not in labels else None
+        key = node.response_key
+        if key and key not in labels:
+            siblings = (it for it in labels if it.partition(RETRIEVAL_SEPARATOR)[0] == node.label)
+            key = next(siblings, key)
         return replace(node, response_key=key, children=tuple(map(known, node.children)))
 
     return replace(example, nodes=tuple(map(known, example.nodes)))

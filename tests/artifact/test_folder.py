@@ -120,10 +120,11 @@ def test_the_digests_of_the_training_texts_may_be_deleted(copy):
     assert load(copy).parse("hello").intent == "greet"
 
 
-def test_a_model_holds_no_example_and_no_annotated_value_in_clear(train_tiny):
+@pytest.mark.parametrize("entities", [True, False])
+def test_a_model_holds_no_example_and_no_annotated_value_in_clear(train_tiny, entities):
     corpus = toy.corpus()
     corpus.examples.append(toy.example("[IN:call_contact kindly phone [SL:contact Zebulon ] ]"))
-    folder = train_tiny("hermit", corpus, epochs=1)
+    folder = train_tiny("hermit", corpus, epochs=1, entity_recognition=entities)
     stored = b"".join(path.read_bytes().lower() for path in folder.iterdir())
     assert b"zebulon" not in stored
     assert b"kindly phone" not in stored

@@ -91,6 +91,8 @@ def test_each_frame_gets_its_own_answer_in_the_shape_of_rasas_selector(shop):
         ("do not notify me", "disable_notifications"),
         ("I don't want to talk to a human", "nlu_fallback"),
         ("I don't know where my order is", "track_order"),
+        ("no turn on notifications", "enable_notifications"),
+        ("I don't need help just cancel my order", "cancel_order"),
     ],
 )
 def test_the_request_is_the_intent_and_its_negation_is_heeded(shop, text, intent):
@@ -109,10 +111,31 @@ def test_a_near_match_gives_its_value_and_says_so(shop):
         ("unsubscribe paris.h@example.org", [("email", "paris.h@example.org")]),
         ("cancel AB-111111 AB-222222", [("order_id", "AB-111111"), ("order_id", "AB-222222")]),
         ("it's AB-222222 not AB-111111", [("order_id", "AB-222222")]),
+        ("where is order no AB-111111", [("order_id", "AB-111111")]),
     ],
 )
 def test_patterns_bound_the_values(shop, text, found):
     assert entities(shop, text) == found
+
+
+def test_a_hyphenated_name_stays_whole(shop):
+    assert [text for _, text in entities(shop, "I live in Stoke-on-Trent")] == ["Stoke-on-Trent"]
+
+
+@pytest.mark.parametrize("text", ["asdasd", "asdf qwer", "sdkjfhsdf"])
+def test_mashed_keys_fall_back_though_the_assistant_takes_bare_names(shop, text):
+    assert understood(shop, text) == "nlu_fallback"
+    assert understood(shop, "Ewert") == "inform"
+
+
+@pytest.mark.parametrize("text", ["Jordan 😊", '"Jordan"', "it's Jordan"])
+def test_what_surrounds_an_answer_is_no_part_of_it(shop, text):
+    assert entities(shop, text, expect=["name"]) == [("name", "Jordan")]
+
+
+def test_an_open_form_leaves_another_requests_listed_values_alone(shop):
+    text, own = "is padlocks in stock", {"product": ["padlocks"]}
+    assert entities(shop, text, lexicon=own, expect=["name"]) == [("product", "padlocks")]
 
 
 def test_a_number_that_fits_no_pattern_is_no_id(shop):
@@ -129,7 +152,17 @@ def test_asked_for_a_name_it_takes_names(shop):
     assert sum(taken) >= 18
 
 
-@pytest.mark.parametrize("text", ["why do you need that", "talk to a human", "no", "Why?", "skip"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "why do you need that",
+        "talk to a human",
+        "no",
+        "Why?",
+        "skip",
+        "我想和人工客服说话请帮我转接一下",
+    ],
+)
 def test_asked_for_a_name_it_takes_no_request_or_question(shop, text):
     assert entities(shop, text, expect=["name"]) == []
 

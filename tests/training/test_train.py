@@ -194,3 +194,15 @@ def test_the_parser_trains_when_every_slot_holds_a_request(train_tiny):
     tree = "[IN:go directions to [SL:place [IN:get_home my home ] ] ]"
     model = load(train_tiny("top", corpus_of(tree), epochs=60))
     assert model.parse("directions to my home").to_dict()["top"] == tree
+
+
+def test_finetuning_takes_a_new_answer_of_a_retrieval_intent(train_tiny, tmp_path):
+    def faq(text, key):
+        return Example.flat(text, "faq").answered_by(f"faq/{key}")
+
+    corpus = Corpus([faq("when do you open", "hours"), toy.example("[IN:greet hello ]")])
+    first = train_tiny("hermit", corpus, epochs=2)
+    corpus.examples.append(faq("is parking free", "parking"))
+    train(corpus, read_options("hermit", {"epochs": 2}), tmp_path, start_from=first)
+    keys = [load(tmp_path).parse(example.text).response_key for example in corpus.examples]
+    assert keys == ["faq/hours", None, "faq/parking"]
