@@ -22,7 +22,7 @@ from rasa_toplex.data.corpus import Corpus, Example
 from rasa_toplex.intents.classifier import IntentClassifier
 from rasa_toplex.intents.embeddings import Embeddings
 from rasa_toplex.review.opening import embed_all
-from rasa_toplex.review.pile import fold, message_key
+from rasa_toplex.review.pile import fold_repeats, message_key
 from rasa_toplex.review.suggestions import Suggestions
 from rasa_toplex.review.topics import find_topics, leading_topics
 from rasa_toplex.runtime.model import Model, load
@@ -38,7 +38,7 @@ _RANDOM_ORDERS = 5
 
 def topics_found(model: Model, rows: Sequence[Example], held_out: set[str]) -> dict[str, float]:
     """An intent is found if it makes up over half of one of the proposed groups."""
-    pile = fold(row.text for row in rows)
+    pile = fold_repeats(row.text for row in rows)
     intent_of = {message_key(row.text): row.intent for row in rows}
     embeddings = _embedded(model, [message.text for message in pile])
     topics = find_topics(pile, embeddings, model.classifier)

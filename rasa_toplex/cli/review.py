@@ -41,13 +41,13 @@ def review(
     from rasa_toplex.review.label_file import LabelFile
     from rasa_toplex.review.messages import read_messages
     from rasa_toplex.review.opening import open_review
-    from rasa_toplex.review.pile import fold
+    from rasa_toplex.review.pile import fold_repeats
     from rasa_toplex.runtime.model import load
 
     # Whatever can be refused is refused before the slow part.
     with listen(port) as listener, closing(load(model, threads=1)) as loaded:
         loaded.require_index()
-        pile = fold(text for source in sources for text in read_messages(source, last))
+        pile = fold_repeats(text for source in sources for text in read_messages(source, last))
         examples = read_corpus(data).examples if data else []
         file = LabelFile(out)
         with History(out).locked():

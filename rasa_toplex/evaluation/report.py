@@ -202,14 +202,14 @@ def _notes(
             else f"The model does not know {intents}. Such examples count as wrong in the "
             "scores, and as out of scope for the threshold."
         )
-    judged = [row.intent_right for row in rows if row.intent_scored]
-    if judged and threshold is None:
+    outcomes = [row.intent_right for row in rows if row.intent_scored]
+    if outcomes and threshold is None:
         notes.append(
             "No example has an intent that the model knows, so no fallback threshold is "
             "recommended. Add some such examples to these."
         )
-    elif judged and judged.count(False) < _FEW_WRONG_INTENTS:
-        wrong = counted(judged.count(False), "wrong intent")
+    elif outcomes and outcomes.count(False) < _FEW_WRONG_INTENTS:
+        wrong = counted(outcomes.count(False), "wrong intent")
         notes.append(f"With {wrong} to go by, the recommended threshold is only a rough guide.")
     return notes
 

@@ -66,16 +66,16 @@ class Index:
             if hash(key) & ID_MASK == entry_id
         ]
 
-    def pieces(self) -> Iterator[Tables]:
+    def batches(self) -> Iterator[Tables]:
         """All its entries, a few at a time."""
-        return map(_tables, self._batches())
+        return map(_tables, self._record_batches())
 
     def with_entries(self, name: str, table: Table) -> "Index":
         if not table:
             return self
         checked_size(len(self) + len(table))
         if self._added + len(table) > 3 * _RECORDS_A_BUCKET * len(self._buckets):
-            grown = Index(merged([*self.pieces(), {name: table}]))
+            grown = Index(merged([*self.batches(), {name: table}]))
             grown.withdrawn = self.withdrawn
             return grown
         changed = self._copy()
@@ -100,14 +100,14 @@ class Index:
         for place, bucket in enumerate(self._buckets):
             if mark in bucket:
                 changed._drop(place, name, lambda line: True)
-        former = (it for batch in self._batches() for it in batch if it[1] == name)
+        former = (it for batch in self._record_batches() for it in batch if it[1] == name)
         return changed.with_entries(name, table)._remembering(former)
 
     def replaced_by(self, tables: Tables) -> "Index":
         """A new index that knows what this one held."""
         fresh = Index(tables)
         fresh.withdrawn = self.withdrawn
-        return fresh._remembering(it for batch in self._batches() for it in batch)
+        return fresh._remembering(it for batch in self._record_batches() for it in batch)
 
     def with_withdrawn(self, name: str, table: Table) -> "Index":
         """Knowing that these were once listed. Those that still are make no difference."""
@@ -182,7 +182,7 @@ class Index:
         if count := self.counts.pop(name, 0) + change:
             self.counts[name] = count
 
-    def _batches(self) -> Iterator[list[_Record]]:
+    def _record_batches(self) -> Iterator[list[_Record]]:
         for start in range(0, len(self._buckets), 128):
             time.sleep(0)  # so that parses get a turn
             yield _records("".join(self._buckets[start : start + 128]))

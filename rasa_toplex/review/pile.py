@@ -37,7 +37,7 @@ def message_key(text: str) -> str:
     return key.rstrip(_LAST_MARKS) or key
 
 
-def fold(texts: Iterable[str]) -> list[Message]:
+def fold_repeats(texts: Iterable[str]) -> list[Message]:
     """Commonest first. Blank texts, and those too long for the model to parse, are left out."""
     spellings: dict[str, Counter[str]] = defaultdict(Counter)
     for written, times in Counter(texts).items():

@@ -66,8 +66,8 @@ LINES = st.lists(st.sampled_from(["a", "A", "a\tx", "b c", "b", "é", "", "long 
 )
 def test_an_updated_index_equals_a_new_one_and_leaves_the_old_alone(versions, afresh):
     def held(index):
-        pieces = list(index.pieces())
-        return {(name, entry) for piece in pieces for name, it in piece.items() for entry in it}
+        batches = list(index.batches())
+        return {(name, entry) for batch in batches for name, it in batch.items() for entry in it}
 
     old, index = {}, Index()
     with pytest.MonkeyPatch.context() as patch:

@@ -10,7 +10,7 @@ import rasa_toplex
 from rasa_toplex.review.app import application, listen
 from rasa_toplex.review.label_file import LabelFile
 from rasa_toplex.review.opening import open_review
-from rasa_toplex.review.pile import fold
+from rasa_toplex.review.pile import fold_repeats
 from tests import toy
 from tests.server.serving import Client
 
@@ -69,7 +69,7 @@ def start(hermit_folder, out):
             model = stack.enter_context(closing(rasa_toplex.load(hermit_folder, **overrides)))
             examples = toy.corpus().examples if data is None else data
             session, screen = open_review(
-                model, hermit_folder, fold(texts), examples, LabelFile(out), Progress(disable=True)
+                model, hermit_folder, fold_repeats(texts), examples, LabelFile(out), Progress(disable=True)
             )
             stack.enter_context(session)
             client = stack.enter_context(_served(application(session, screen), port))

@@ -6,7 +6,7 @@ from rasa_toplex.data.reading import read_corpus
 from rasa_toplex.data.tree import SLOT, Node, entities_of
 from rasa_toplex.errors import DataError
 from rasa_toplex.review.label_file import LabelFile
-from rasa_toplex.review.pile import fold, message_key
+from rasa_toplex.review.pile import fold_repeats, message_key
 
 KEPT = """\
 # Our own data.
@@ -157,7 +157,7 @@ AWKWARD = [
 
 def test_rasa_reads_awkward_messages_as_plain_text(path):
     reader = pytest.importorskip("rasa.shared.nlu.training_data.formats.rasa_yaml")
-    pile = fold(typed for typed, _ in AWKWARD)
+    pile = fold_repeats(typed for typed, _ in AWKWARD)
     file = LabelFile(path)
     file.check_writable()
     assert reader.RasaYAMLReader().read(path).is_empty()
@@ -174,7 +174,7 @@ def test_rasa_reads_awkward_messages_as_plain_text(path):
 @given(st.text('ab [](){}:"\\u#-é😀\n', max_size=16), st.booleans())
 def test_any_message_reads_back_with_its_entity(tmp_path_factory, typed, marked):
     path = tmp_path_factory.mktemp("any") / "labels.yml"
-    [message] = fold([f"{typed} Oslo"])
+    [message] = fold_repeats([f"{typed} Oslo"])
     slots = [Node(SLOT, "city", len(message.text) - 4, len(message.text))] * marked
 
     LabelFile(path).add("x", [(message.text, slots)])

@@ -7,7 +7,7 @@ import pytest
 from rasa_toplex.errors import DataError
 from rasa_toplex.review import messages, pile
 from rasa_toplex.review.messages import read_messages
-from rasa_toplex.review.pile import fold
+from rasa_toplex.review.pile import fold_repeats
 
 TEXTS = ["hi, there", 'say "Zürich"', "42"]
 FILES = {
@@ -65,8 +65,8 @@ def test_too_many_messages_are_refused_with_the_way_out(tmp_path, monkeypatch):
     with pytest.raises(DataError, match="--last"):
         read_messages(path)
     with pytest.raises(DataError, match="--last"):
-        fold("abc")
-    assert len(fold(read_messages(path, last=2))) == 2
+        fold_repeats("abc")
+    assert len(fold_repeats(read_messages(path, last=2))) == 2
 
 
 def test_it_reads_what_rasa_stored_and_changes_nothing(tmp_path):
@@ -113,7 +113,7 @@ def test_a_malformed_url_is_refused_without_its_password(url):
 def test_repeats_fold_into_their_commonest_spelling():
     texts = ["yes?", "Yes.", "yes", " yes\n", "YES!", "!", "", "x" * 2001, "no \ud83d"]
 
-    assert [message[:2] for message in fold(texts)] == [
+    assert [message[:2] for message in fold_repeats(texts)] == [
         ("yes", 4),
         ("yes?", 1),
         ("!", 1),

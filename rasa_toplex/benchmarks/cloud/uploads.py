@@ -169,15 +169,15 @@ def _dialogflow_intent(intent: str, entities: list[str]) -> dict[str, Any]:
 
 
 def _pieces(example: Example) -> list[dict[str, Any]]:
-    pieces: list[dict[str, Any]] = []
+    parts: list[dict[str, Any]] = []
     done = 0
     for slot in entities_of(example.nodes):
         label = {"alias": slot.label, "meta": f"@{slot.label}", "userDefined": True}
-        pieces.append({"text": example.text[done : slot.start]})
-        pieces.append({"text": example.text[slot.start : slot.end], **label})
+        parts.append({"text": example.text[done : slot.start]})
+        parts.append({"text": example.text[slot.start : slot.end], **label})
         done = slot.end
-    pieces.append({"text": example.text[done:]})
-    return [piece for piece in pieces if piece["text"]]
+    parts.append({"text": example.text[done:]})
+    return [part for part in parts if part["text"]]
 
 
 def _id(*parts: object) -> str:

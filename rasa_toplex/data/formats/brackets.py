@@ -22,7 +22,7 @@ _PLACES: dict[Kind, tuple[set[Kind | None], str]] = {
 }
 
 # A backslash before any other character stands for itself.
-_PIECE = re.compile(
+_PART = re.compile(
     r"""
       \[ (?P<label> (?: [^\s\[\]\\]+ | \\[\s\[\]\\]? )* )
     | (?P<leaf> (?: [^\s\[\]\\]+ | \\[\[\]\\]? )+ )
@@ -37,22 +37,22 @@ _SPECIAL_IN_LABEL = re.compile(r"[\s\[\]\\]")
 
 def write_brackets(text: str, nodes: Sequence[Node]) -> str:
     """The tree as one line, which `read_brackets` turns into the same labels and spans."""
-    pieces: list[str] = []
+    parts: list[str] = []
     written = 0
     pending: list[Node | int] = list(reversed(nodes))  # a node to open, or an offset to close at
     while pending:
         step = pending.pop()
         offset = step if isinstance(step, int) else step.start
         if offset > written:
-            pieces += _escaped(text[written:offset], _SPECIAL_IN_LEAF).split()
+            parts += _escaped(text[written:offset], _SPECIAL_IN_LEAF).split()
             written = offset
         if isinstance(step, int):
-            pieces.append("]")
+            parts.append("]")
         else:
-            pieces.append(f"[{PREFIXES[step.kind]}{_escaped(step.label, _SPECIAL_IN_LABEL)}")
+            parts.append(f"[{PREFIXES[step.kind]}{_escaped(step.label, _SPECIAL_IN_LABEL)}")
             pending += (step.end, *reversed(step.children))
-    pieces += _escaped(text[written:], _SPECIAL_IN_LEAF).split()
-    return " ".join(pieces)
+    parts += _escaped(text[written:], _SPECIAL_IN_LEAF).split()
+    return " ".join(parts)
 
 
 def _escaped(text: str, special: re.Pattern[str]) -> str:
@@ -87,16 +87,16 @@ class Brackets:
         self._tree = tree
         self._roots: list[_Bracket] = []
         opened: list[_Bracket] = []
-        for piece in _PIECE.finditer(tree):
-            if piece["leaf"]:
-                self.leaves.append(_unescaped(piece["leaf"]))
-            elif piece["label"] is not None:
-                opened.append(self._open(_unescaped(piece["label"]), piece.start(), opened))
+        for part in _PART.finditer(tree):
+            if part["leaf"]:
+                self.leaves.append(_unescaped(part["leaf"]))
+            elif part["label"] is not None:
+                opened.append(self._open(_unescaped(part["label"]), part.start(), opened))
             elif opened:
                 self._close(opened.pop(), opened)
             else:
                 raise DataError(
-                    f"{self._place(piece.start())} closes nothing. "
+                    f"{self._place(part.start())} closes nothing. "
                     "Delete it, or write \\] for a bracket in the text."
                 )
         if opened:

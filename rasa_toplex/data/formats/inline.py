@@ -71,12 +71,12 @@ def _read_object(written: str) -> dict[str, Any]:
 
 def write_inline(text: str, slots: Iterable[Node]) -> str:
     """The text with each slot marked. The slots are in order and do not overlap."""
-    pieces = []
+    parts = []
     written = 0
     for slot in slots:
-        pieces.append(f"{text[written : slot.start]}[{text[slot.start : slot.end]}]{_markup(slot)}")
+        parts.append(f"{text[written : slot.start]}[{text[slot.start : slot.end]}]{_markup(slot)}")
         written = slot.end
-    return "".join(pieces) + text[written:]
+    return "".join(parts) + text[written:]
 
 
 def _markup(slot: Node) -> str:

@@ -29,7 +29,7 @@ class ExampleSet:
         """In an order that does not depend on how they came."""
         return [self._examples[line] for line in sorted(self._examples)]
 
-    def pieces(self) -> Iterator[Tables]:
+    def batches(self) -> Iterator[Tables]:
         yield {TABLE: Table.of_lines(self._examples)}
 
     def replaced_by(self, tables: Tables) -> "ExampleSet":

@@ -80,9 +80,9 @@ class Update:
     def _count_absent(self, names: Collection[str], tables: Tables) -> None:
         held = [name for name in names if name in self.index.counts]
         old: dict[str, list[np.ndarray]] = {name: [] for name in held}
-        for piece in self.index.pieces() if held else ():
-            for name in piece.keys() & old.keys():
-                old[name].append(_hashes(piece[name].chunks()))
+        for batch in self.index.batches() if held else ():
+            for name in batch.keys() & old.keys():
+                old[name].append(_hashes(batch[name].chunks()))
         self._withdrawn.update(dict.fromkeys(names, 0))
         for name in held:
             new = _hashes(tables.get(name, Table()).chunks())

@@ -84,7 +84,7 @@ class DocumentSource(Source):
     def save(self) -> None:
         documents = self._read_here()
         if documents and documents != self._saved:
-            withdrawn = merged(piece for lost in self.index.withdrawn for piece in lost.pieces())
+            withdrawn = merged(batch for lost in self.index.withdrawn for batch in lost.batches())
             self._file.write(LastGood(documents, withdrawn, self._snapshot_digest))
         self._saved = documents
 

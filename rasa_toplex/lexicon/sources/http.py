@@ -119,8 +119,8 @@ def _body(reply: httpx.Response) -> bytes:
     """As it was sent. httpx would unpack it with no limit, and miss a stream that is cut."""
     _check_size(int(reply.headers.get("Content-Length", 0)))
     deadline, body = time.monotonic() + REPLY_SECONDS, bytearray()
-    for piece in reply.iter_raw():
-        body += piece
+    for chunk in reply.iter_raw():
+        body += chunk
         _check_size(len(body))
         if time.monotonic() > deadline:
             raise LexiconError(f"its reply takes longer than {REPLY_SECONDS:g} seconds.")
@@ -131,8 +131,8 @@ def _gunzip(packed: bytes) -> bytes:
     body = bytearray()
     try:
         with gzip.open(io.BytesIO(packed)) as file:
-            while piece := file.read(2**20):
-                body += piece
+            while chunk := file.read(2**20):
+                body += chunk
                 _check_size(len(body))
     except (OSError, EOFError, zlib.error):
         raise LexiconError("its gzip reply is cut short or damaged.") from None

@@ -43,7 +43,7 @@ class Poller:
         self.state = SourceState(source.location.name, False, 0, "it is still loading.", 0, "none")
         self._adopt = adopt
         self._in_force = source.index
-        self._refusal: tuple[Indexed, str, float] | None = None  # what, why and until when
+        self._failure: tuple[Indexed, str, float] | None = None  # what, why and until when
         self._optional = optional  # a store that nobody asked for need not exist
         self._logged_faults: set[str] = set()
         self._start()
@@ -99,17 +99,17 @@ class Poller:
         return None
 
     def _put_in_force(self) -> str | None:
-        index, refusal = self.source.index, self._refusal
-        if refusal and refusal[0] is index and time.monotonic() < refusal[2]:
-            return refusal[1]
+        index, failure = self.source.index, self._failure
+        if failure and failure[0] is index and time.monotonic() < failure[2]:
+            return failure[1]
         try:
             if index is not self._in_force:
                 self._adopt(index)
         except Exception as error:
             fault = _described(error, "putting it in force failed")
-            self._refusal = index, fault, time.monotonic() + RETRY_SECONDS
+            self._failure = index, fault, time.monotonic() + RETRY_SECONDS
             return fault
-        self._in_force, self._refusal = index, None
+        self._in_force, self._failure = index, None
         return None
 
     def _report(self, fault: str | None) -> None:

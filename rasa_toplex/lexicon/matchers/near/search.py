@@ -92,8 +92,8 @@ def whole_names(
             for order, spelling in spelt[name][:_MAX_REPEATS]:
                 places = order[: len(spelling.chosen)]
                 typed = [words[place] for place in places]
-                if judged := _judged(typed, spelling.chosen, held, searched):
-                    readings.append(Reading(min(places), max(places) + 1, held, *judged))
+                if rating := _rating(typed, spelling.chosen, held, searched):
+                    readings.append(Reading(min(places), max(places) + 1, held, *rating))
     return readings
 
 
@@ -141,7 +141,7 @@ def _spellings(
         beam = sorted(grown, key=lambda it: it.changes)[:_BEAM] if len(grown) > _BEAM else grown
 
 
-def _judged(
+def _rating(
     typed: Sequence[Typed], chosen: Sequence[Variant], held: Held, searched: Searched
 ) -> tuple[float, tuple[int, ...]] | None:
     """The risk and the distance of a spelling that runs together as the entry does."""
