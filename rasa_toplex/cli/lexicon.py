@@ -10,8 +10,10 @@ from rasa_toplex.cli.settings import PATH
 from rasa_toplex.errors import LexiconError, nearest_hint
 from rasa_toplex.evaluation.text import printable
 from rasa_toplex.lexicon.entries import ANY_ENTITY, Entry, identity
-from rasa_toplex.lexicon.stores.base import MissingStoreError
-from rasa_toplex.lexicon.stores.registry import DEFAULT_STORE, Store, open_store
+from rasa_toplex.lexicon.locations import DEFAULT_STORE
+from rasa_toplex.lexicon.stores.base import MissingStoreError, Store
+from rasa_toplex.lexicon.stores.log import ENTRIES
+from rasa_toplex.lexicon.stores.registry import open_store
 from rasa_toplex.lexicon.tables import Table, Tables, merged
 
 logger = logging.getLogger(__name__)
@@ -65,7 +67,7 @@ def remove(entity: str, texts: tuple[str, ...], url: str) -> None:
         raise LexiconError(f"'{entity}' has no entry {' or '.join(map(repr, texts))}.{hint}")
     absent = len(set(map(identity, texts))) - removed
     note = f" {absent} of the texts did not match one." if absent else ""
-    print(f"Removed {_entries(removed)} from {entity} in {store.name}.{note}")
+    print(f"Removed {ENTRIES.counted(removed)} from {entity} in {store.name}.{note}")
 
 
 @lexicon.command("list")
@@ -109,7 +111,7 @@ def import_files(paths: tuple[str, ...], entity: str | None, replace: bool, url:
     store.write_tables(tables, replace=replace)
     counts = store.counts()
     for name in sorted(tables):
-        print(f"{name} now has {_entries(counts.get(name, 0))} in {store.name}.")
+        print(f"{name} now has {ENTRIES.counted(counts.get(name, 0))} in {store.name}.")
 
 
 @lexicon.command()
@@ -137,7 +139,8 @@ def export(out: Path | None, entity: str | None, force: bool, url: str) -> None:
         click.echo(sheet.encode(), nl=False)  # UTF-8, as `import` reads it, whatever the locale
         return
     write_text(out, _UTF8_MARK + sheet)
-    print(f"Wrote {_entries(sum(reading.counts[name] for name in reading.tables))} to {out}.")
+    count = sum(reading.counts[name] for name in reading.tables)
+    print(f"Wrote {ENTRIES.counted(count)} to {out}.")
 
 
 def _read(address: str, entity: str | None) -> Iterator[Tables]:
@@ -182,7 +185,3 @@ def _warn_of_near_names(store: Store, entities: Collection[str]) -> None:
 def _require(store: Store, entity: str) -> None:
     if entity not in (counts := store.counts()):
         raise LexiconError(f"There are no entries of '{entity}'. {nearest_hint(entity, counts)}")
-
-
-def _entries(count: int) -> str:
-    return "1 entry" if count == 1 else f"{count:,} entries"

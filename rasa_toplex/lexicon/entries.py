@@ -4,9 +4,10 @@ import re
 import time
 import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any, Literal, NamedTuple
 
-from rasa_toplex.errors import LexiconError
+from rasa_toplex.errors import DataError, LexiconError
 
 MAX_ENTRY_CHARACTERS = 300
 MAX_VALUE_CHARACTERS = 1000
@@ -40,6 +41,15 @@ class Match(NamedTuple):
     kind: str = "exact"  # the matcher's name: `exact`, `near` or `pattern`
     score: float = 1.0
     entry: Entry | None = None
+
+
+@contextmanager
+def as_lexicon_errors() -> Iterator[None]:
+    """For the readers of training data, whose faults callers of sources and stores know as ours."""
+    try:
+        yield
+    except DataError as error:
+        raise LexiconError(str(error)) from None
 
 
 def checked_name(name: object) -> str:

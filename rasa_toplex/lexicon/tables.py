@@ -78,6 +78,15 @@ class Table:
 
 
 Tables = dict[str, Table]  # by name
+PackedTables = dict[str, str]  # as they are stored
+
+
+def pack(tables: Tables) -> PackedTables:
+    return {name: table.packed for name, table in tables.items()}
+
+
+def unpack(tables: PackedTables) -> Tables:
+    return {name: Table(packed) for name, packed in tables.items()}
 
 
 def merged(many: Iterable[Tables]) -> Tables:

@@ -23,13 +23,11 @@ from rasa_toplex.lexicon.matchers.base import Matcher, MatcherSettings, WordRank
 from rasa_toplex.lexicon.matchers.learning import learn_settings
 from rasa_toplex.lexicon.matchers.registry import MATCHERS
 from rasa_toplex.lexicon.sources.snapshots import read_snapshots
-from rasa_toplex.lexicon.tables import Table, Tables, merged
+from rasa_toplex.lexicon.tables import PackedTables, Table, Tables, merged, pack, unpack
 from rasa_toplex.lexicon.view import LexiconView
 from rasa_toplex.options import Options
 
 logger = logging.getLogger(__name__)
-
-_PackedTables = dict[str, str]
 
 
 class StoredLexicon(msgspec.Struct, frozen=True):
@@ -37,9 +35,9 @@ class StoredLexicon(msgspec.Struct, frozen=True):
 
     entities: tuple[str, ...]
     links: dict[str, tuple[str, ...]]
-    tables: _PackedTables
-    annotated: _PackedTables
-    snapshots: dict[str, dict[str, _PackedTables]]
+    tables: PackedTables
+    annotated: PackedTables
+    snapshots: dict[str, dict[str, PackedTables]]
     matchers: tuple[str, ...] = ("exact",)
     settings: MatcherSettings = MatcherSettings()
 
@@ -110,10 +108,10 @@ class TrainedLexicon:
         return StoredLexicon(
             self.links.entities,
             dict(self.links.learnt),
-            _packed(self.tables),
-            _packed(self.annotated),
+            pack(self.tables),
+            pack(self.annotated),
             {
-                source: {name: _packed(tables) for name, tables in files.items()}
+                source: {name: pack(tables) for name, tables in files.items()}
                 for source, files in self.snapshots.items()
             },
             self.matcher_names,
@@ -124,10 +122,10 @@ class TrainedLexicon:
     def from_stored(cls, stored: StoredLexicon, words: WordRanks | None = None) -> "TrainedLexicon":
         return cls(
             Links(stored.entities, stored.links),
-            _unpacked(stored.tables),
-            _unpacked(stored.annotated),
+            unpack(stored.tables),
+            unpack(stored.annotated),
             {
-                source: {name: _unpacked(tables) for name, tables in files.items()}
+                source: {name: unpack(tables) for name, tables in files.items()}
                 for source, files in stored.snapshots.items()
             },
             stored.matchers,
@@ -237,11 +235,3 @@ def _gives_value(owner: Layer, name: str, entry: Entry) -> bool:
         held.value == value and (ANY_ENTITY in (name, table) or name in owner.serves[table])
         for table, held in owner.entries.lookup(fold(entry.text))
     )
-
-
-def _packed(tables: Tables) -> _PackedTables:
-    return {name: table.packed for name, table in tables.items()}
-
-
-def _unpacked(tables: _PackedTables) -> Tables:
-    return {name: Table(packed) for name, packed in tables.items()}

@@ -1,7 +1,6 @@
 """The slow start of a review: one pass over each message, then their scores and groups."""
 
 import logging
-import os
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -21,6 +20,7 @@ from rasa_toplex.review.session import Session
 from rasa_toplex.review.suggestions import Suggestions
 from rasa_toplex.review.topics import find_topics
 from rasa_toplex.runtime.model import Model
+from rasa_toplex.server.cores import usable_cores
 
 logger = logging.getLogger(__name__)
 
@@ -61,7 +61,7 @@ def embed_all(model: Model, texts: Sequence[str], progress: Progress) -> Embeddi
     task = progress.add_task("Reading the texts", total=len(texts))
     batches = [texts[first : first + _BATCH] for first in range(0, len(texts), _BATCH)]
     parts = [model.embed([])]
-    with ThreadPoolExecutor(min(os.cpu_count() or 1, _MAX_THREADS)) as threads:
+    with ThreadPoolExecutor(min(usable_cores(), _MAX_THREADS)) as threads:
         for part in threads.map(model.embed, batches):
             parts.append(part)
             progress.advance(task, len(part))

@@ -108,7 +108,7 @@ class StoredEntries(StoredLists):
         view = self.model.lexicon.view()
 
         def with_value_in_force(entry: Entry) -> dict[str, Any]:
-            return {**entry._asdict(), "value_in_force": view.resolve(name, entry.text)[0]}
+            return {**entry._asdict(), "value_in_force": view.resolve(name, entry.text).value}
 
         entries = [entry for entry in self.store.entries(name) if search in identity(entry.text)]
         entries.sort(key=lambda entry: identity(entry.text) != search)  # the entry itself first

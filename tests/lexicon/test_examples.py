@@ -15,7 +15,7 @@ from rasa_toplex.errors import LexiconError
 from rasa_toplex.lexicon.examples import lines
 from rasa_toplex.lexicon.examples.live import LiveExamples
 from rasa_toplex.lexicon.sources import poller
-from rasa_toplex.lexicon.stores.registry import MissingStoreError
+from rasa_toplex.lexicon.stores.base import MissingStoreError
 from rasa_toplex.options import Options
 from tests.lexicon.helpers import eventually, listed, warnings_in
 

@@ -16,7 +16,7 @@ from rasa_toplex.errors import LexiconError
 from rasa_toplex.lexicon.live import LiveLexicon
 from rasa_toplex.lexicon.stores import redis as redis_store
 from rasa_toplex.lexicon.stores import sqlite as sqlite_store
-from rasa_toplex.lexicon.stores.registry import MissingStoreError, StoreError
+from rasa_toplex.lexicon.stores.base import MissingStoreError, StoreError
 from rasa_toplex.lexicon.tables import Table
 from rasa_toplex.lexicon.view import LexiconView
 from rasa_toplex.options import Options

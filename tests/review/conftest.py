@@ -69,7 +69,12 @@ def start(hermit_folder, out):
             model = stack.enter_context(closing(rasa_toplex.load(hermit_folder, **overrides)))
             examples = toy.corpus().examples if data is None else data
             session, screen = open_review(
-                model, hermit_folder, fold_repeats(texts), examples, LabelFile(out), Progress(disable=True)
+                model,
+                hermit_folder,
+                fold_repeats(texts),
+                examples,
+                LabelFile(out),
+                Progress(disable=True),
             )
             stack.enter_context(session)
             client = stack.enter_context(_served(application(session, screen), port))

@@ -3,8 +3,9 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from rasa_toplex.lexicon.sources.poller import Poller
+from rasa_toplex.lexicon.stores.base import StoreError
 from rasa_toplex.lexicon.stores.redis import RedisStore
-from rasa_toplex.lexicon.stores.registry import StoreError, open_store
+from rasa_toplex.lexicon.stores.registry import open_store
 from tests.redis_server import redis_server  # noqa: F401
 from tests.server import serving
 from tests.server.serving import TOKEN, wait_until

@@ -3,14 +3,14 @@
 from pathlib import Path
 from typing import Any
 
-from rasa_toplex.data.files import read_text
 from rasa_toplex.data.formats.collection import Collection
 from rasa_toplex.data.reading import add_file, is_data_file
-from rasa_toplex.errors import DataError, LexiconError
+from rasa_toplex.errors import LexiconError
+from rasa_toplex.lexicon.entries import as_lexicon_errors
 from rasa_toplex.lexicon.examples.index import ExampleSet
 from rasa_toplex.lexicon.examples.lines import TABLE, line_of
 from rasa_toplex.lexicon.formats.damage import check_whole
-from rasa_toplex.lexicon.formats.files import list_files
+from rasa_toplex.lexicon.formats.files import list_files, read_source_file
 from rasa_toplex.lexicon.formats.parsing import Contents
 from rasa_toplex.lexicon.locations import Location
 from rasa_toplex.lexicon.sources.base import Content, Indexed
@@ -36,21 +36,15 @@ class ExampleContent(Content):
     def read_file(
         self, path: Path, named: bool, location: Location, before: Contents | None
     ) -> Contents:
-        if path.exists() and not path.is_file():
-            raise LexiconError(f"{path} is not an ordinary file.")  # reading a pipe would hang
-        try:
-            return self._read(read_text(path), path, str(path), before, named=named)
-        except DataError as error:
-            raise LexiconError(str(error)) from None
+        with as_lexicon_errors():
+            return self._read(read_source_file(path), path, str(path), before, named=named)
 
     def read_reply(
         self, text: str, suffix: str, stem: str, location: Location, before: Contents | None
     ) -> Contents:
         path = Path(f"its reply{suffix}")
-        try:
+        with as_lexicon_errors():
             return self._read(text, path, location.name, before, named=True, reply=True)
-        except DataError as error:
-            raise LexiconError(str(error)) from None
 
     def _read(
         self,

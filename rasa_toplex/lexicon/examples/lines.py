@@ -18,8 +18,8 @@ from rasa_toplex.data.formats.rasa_examples import (
     is_payload,
 )
 from rasa_toplex.data.tree import Kind, Node
-from rasa_toplex.errors import DataError, LexiconError
-from rasa_toplex.lexicon.entries import MAX_NAME_CHARACTERS, identity
+from rasa_toplex.errors import LexiconError
+from rasa_toplex.lexicon.entries import MAX_NAME_CHARACTERS, as_lexicon_errors, identity
 from rasa_toplex.lexicon.stores.log import Reading
 
 TABLE = "examples"
@@ -120,10 +120,8 @@ def stored_lines(intent: str, texts: Iterable[str]) -> dict[str, str]:
 
 def keys_of(texts: Iterable[str]) -> set[str]:
     """The keys of examples as users give them, with or without their annotations."""
-    try:
+    with as_lexicon_errors():
         return {identity(_spaced(read_inline(text)[0])) for text in _checked_texts(texts)}
-    except DataError as error:
-        raise LexiconError(str(error)) from None
 
 
 def _checked_texts(texts: object) -> list[str]:
@@ -134,22 +132,18 @@ def _checked_texts(texts: object) -> list[str]:
     checked = []
     for count, text in enumerate(texts, 1):
         check_count(count)
-        try:
+        with as_lexicon_errors():
             checked.append(checked_text(text, "An example").strip())
-        except DataError as error:
-            raise LexiconError(str(error)) from None
         if "\0" in text:
             raise LexiconError(f"The example {quoted(text)} holds a character that is not text.")
     return list(filter(None, checked))
 
 
 def _read_marked(intent: str, marked: str, origin: str) -> Example:
-    try:
+    with as_lexicon_errors():
         with faults_in(origin, marked):
             text, entities = read_inline(marked)
         return build_example(text, intent, entities, None, origin)
-    except DataError as error:
-        raise LexiconError(str(error)) from None
 
 
 def _line(words: str, record: Record) -> str:

@@ -6,7 +6,8 @@ from pathlib import Path
 
 from rasa_toplex.data.files import files_under, read_text
 from rasa_toplex.data.formats.sheets import WORKBOOK_ADVICE, WORKBOOK_SUFFIXES
-from rasa_toplex.errors import DataError, LexiconError
+from rasa_toplex.errors import LexiconError
+from rasa_toplex.lexicon.entries import as_lexicon_errors
 from rasa_toplex.lexicon.formats.columns import USUAL_COLUMNS, Columns
 from rasa_toplex.lexicon.formats.parsing import (
     Contents,
@@ -32,7 +33,7 @@ def list_files(source: Path, wanted: Callable[[Path], bool] = is_lexicon_file) -
     if not source.is_dir():
         return {source.name: source}
     found = {}
-    try:
+    with as_lexicon_errors():
         for path in files_under(source):
             if not path.name.startswith("~$") and wanted(path):
                 found[path.relative_to(source).as_posix()] = path
@@ -40,22 +41,25 @@ def list_files(source: Path, wanted: Callable[[Path], bool] = is_lexicon_file) -
                 raise LexiconError(
                     f"{source} holds more than {MAX_FILES:,} files to read. Join some."
                 )
-    except DataError as error:
-        raise LexiconError(str(error)) from None
     return dict(sorted(found.items()))
 
 
 def left_out(source: Path) -> list[str]:
     """A sentence for each file of a folder that may hold entries, and is not read."""
-    try:
+    with as_lexicon_errors():
         paths = list(files_under(source)) if source.is_dir() else []
-    except DataError as error:
-        raise LexiconError(str(error)) from None
     return [
         f"{path} is left out of the lexicon. {_ADVICE[path.suffix.lower()]}"
         for path in paths
         if path.suffix.lower() in _ADVICE and not path.name.startswith("~$")
     ]
+
+
+def read_source_file(path: Path) -> str:
+    if path.exists() and not path.is_file():
+        raise LexiconError(f"{path} is not an ordinary file.")  # reading a pipe would hang
+    with as_lexicon_errors():
+        return read_text(path)
 
 
 def read_snapshot(source: Path, columns: Columns = USUAL_COLUMNS) -> Snapshot:
@@ -74,11 +78,5 @@ def read_contents(
 ) -> Contents:
     """Given what the file held `before`, refuse it if it looks half written."""
     checked_suffix(path.suffix, path)
-    if path.exists() and not path.is_file():
-        raise LexiconError(f"{path} is not an ordinary file.")  # reading a pipe would hang
-    try:
-        text = read_text(path)
-    except DataError as error:
-        raise LexiconError(str(error)) from None
-    table = table or path.stem
+    text, table = read_source_file(path), table or path.stem
     return parse_contents(text, path.suffix, table, path, columns=columns, before=before)

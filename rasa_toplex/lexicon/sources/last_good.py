@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 import msgspec
 
 from rasa_toplex.lexicon.formats.parsing import Contents
-from rasa_toplex.lexicon.tables import Table, Tables
+from rasa_toplex.lexicon.tables import PackedTables, Tables, pack, unpack
 
 logger = logging.getLogger(__name__)
 
@@ -23,8 +23,8 @@ class LastGood(NamedTuple):
 
 class _Saved(msgspec.Struct):
     format_version: Literal[1]
-    documents: dict[str, tuple[dict[str, str], str | None]]  # packed tables and text
-    withdrawn: dict[str, str]
+    documents: dict[str, tuple[PackedTables, str | None]]  # with the text
+    withdrawn: PackedTables
     snapshot_digest: str
 
 
@@ -43,16 +43,14 @@ class LastGoodFile:
         except (OSError, RuntimeError, UnicodeError, msgspec.DecodeError):
             return None
         documents = {
-            name: Contents(_unpacked(tables), "".join(tables.values()) if text is None else text)
+            name: Contents(unpack(tables), "".join(tables.values()) if text is None else text)
             for name, (tables, text) in saved.documents.items()
         }
-        return LastGood(documents, _unpacked(saved.withdrawn), saved.snapshot_digest)
+        return LastGood(documents, unpack(saved.withdrawn), saved.snapshot_digest)
 
     def write(self, copy: LastGood) -> None:
-        documents = {
-            name: (_packed(it.tables), _own_text(it)) for name, it in copy.documents.items()
-        }
-        saved = _Saved(1, documents, _packed(copy.withdrawn), copy.snapshot_digest)
+        documents = {name: (pack(it.tables), _own_text(it)) for name, it in copy.documents.items()}
+        saved = _Saved(1, documents, pack(copy.withdrawn), copy.snapshot_digest)
         try:
             self._replace(msgspec.msgpack.encode(saved))
         except (OSError, RuntimeError, UnicodeError) as error:
@@ -80,14 +78,6 @@ def _own_text(document: Contents) -> str | None:
     """None for a plain list, whose text is its table: a large one must not be held twice."""
     is_its_table = [table.packed for table in document.tables.values()] == [document.text]
     return None if is_its_table else document.text
-
-
-def _packed(tables: Tables) -> dict[str, str]:
-    return {name: table.packed for name, table in tables.items()}
-
-
-def _unpacked(tables: dict[str, str]) -> Tables:
-    return {name: Table(packed) for name, packed in tables.items()}
 
 
 def _folder() -> Path:

@@ -5,9 +5,7 @@ from pkgutil import resolve_name
 from rasa_toplex.errors import LexiconError
 from rasa_toplex.lexicon.kinds import KINDS
 from rasa_toplex.lexicon.locations import DEFAULT_STORE, locate
-from rasa_toplex.lexicon.stores.base import MissingStoreError, Store, StoreError
-
-__all__ = ["DEFAULT_STORE", "MissingStoreError", "Store", "StoreError", "open_store"]
+from rasa_toplex.lexicon.stores.base import Store
 
 
 def open_store(url: str = DEFAULT_STORE) -> Store:
