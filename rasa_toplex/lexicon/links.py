@@ -9,17 +9,13 @@ from rasa_toplex.lexicon.entries import ANY_ENTITY, Entry
 from rasa_toplex.lexicon.folding import fold
 from rasa_toplex.lexicon.index import Index, keys_of
 from rasa_toplex.lexicon.layers import Layer
+from rasa_toplex.lexicon.matchers.near.forms import other_numbers
 from rasa_toplex.lexicon.tables import Tables
 
 # The share of an entity's annotated values, or of a smaller table, that the two must have in
 # common. A table whose name already says what it holds needs more to serve a second type.
 _OVERLAP, _OVERLAP_BESIDE_A_NAME = 0.6, 0.8
 _LEAST_SHARED = 2  # one word in common is chance: a brand `Apple` among groceries
-
-_PLURALS = [
-    (re.compile(plural), singular)
-    for plural, singular in (("ies$", "y"), ("([sxzo]|[cs]h)es$", r"\1"), ("(?<!s)s$", ""))
-]
 
 
 @dataclass(frozen=True)
@@ -32,8 +28,9 @@ class Links:
             return self.learnt[table]
         if table in self.entities:
             return (table,)
-        forms = _singulars(table)
-        return tuple(entity for entity in self.entities if forms & _singulars(entity))
+        name = _plain(table)
+        forms = {name, name.removesuffix("s"), f"{name}s", *other_numbers(name)}
+        return tuple(entity for entity in self.entities if _plain(entity) in forms)
 
     def layer(self, index: Index) -> Layer:
         tables = {table for held in (index, *index.withdrawn) for table in held.counts}
@@ -88,7 +85,6 @@ def _overlaps(shared: int, values: int, entries: int, named: tuple[str, ...]) ->
     return shared >= max(_LEAST_SHARED, share * min(values, entries))
 
 
-def _singulars(name: str) -> set[str]:
-    """What a name may stand for, whatever its case, its separators and an English plural."""
-    word = re.sub(r"[\s_.-]", "", fold(name))
-    return {word} | {plural.sub(singular, word) for plural, singular in _PLURALS}
+def _plain(name: str) -> str:
+    """Without its case and its separators."""
+    return re.sub(r"[\s_.-]", "", fold(name))

@@ -54,7 +54,14 @@ def test_one_shared_word_makes_no_link():
 
 @pytest.mark.parametrize(
     ("table", "entity", "serves"),
-    [("planes", "plan", False), ("planes", "plane", True), ("boxes", "box", True)],
+    [
+        ("planes", "plan", False),
+        ("planes", "plane", True),
+        ("boxes", "box", True),
+        ("ids", "id", True),
+        ("ciudades", "ciudad", True),
+        ("color", "colores", True),
+    ],
 )
 def test_only_a_true_plural_serves_a_type(table, entity, serves):
     trained = train({table: ["A320"]}, examples=[annotated(entity, "x")])
