@@ -116,6 +116,15 @@ def test_a_faulty_file_keeps_its_examples_through_a_restart(learn, caplog, text)
     assert (live.applied[-1], live.states()[0].live) == ((), True)
 
 
+def test_a_workbook_in_a_folder_is_named(learn, caplog):
+    Path("data").mkdir()
+    Path("data/nlu.yml").write_text(NLU)
+    Path("data/labels.xlsx").write_bytes(b"PK")
+    learn("data").refresh()
+    [warning] = warnings_in(caplog)
+    assert "labels.xlsx is left out of the live examples" in warning
+
+
 def test_a_named_file_that_is_no_data_is_a_fault(learn):
     Path("messages.txt").write_text("hello\nbye\n")
     assert "does not read as training data" in learn("messages.txt").states()[0].fault

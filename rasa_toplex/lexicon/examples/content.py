@@ -10,7 +10,7 @@ from rasa_toplex.lexicon.entries import as_lexicon_errors
 from rasa_toplex.lexicon.examples.index import ExampleSet
 from rasa_toplex.lexicon.examples.lines import TABLE, line_of
 from rasa_toplex.lexicon.formats.damage import check_whole
-from rasa_toplex.lexicon.formats.files import list_files, read_source_file
+from rasa_toplex.lexicon.formats.files import WORKBOOKS, left_out, list_files, read_source_file
 from rasa_toplex.lexicon.formats.parsing import Contents
 from rasa_toplex.lexicon.locations import Location
 from rasa_toplex.lexicon.sources.base import Content, Indexed
@@ -32,6 +32,9 @@ class ExampleContent(Content):
 
     def list_files(self, path: Path) -> dict[str, Path]:
         return list_files(path, is_data_file)
+
+    def left_out(self, path: Path) -> list[str]:
+        return left_out(path, "live examples", WORKBOOKS)
 
     def read_file(
         self, path: Path, named: bool, location: Location, before: Contents | None

@@ -20,10 +20,9 @@ from rasa_toplex.lexicon.tables import Tables
 logger = logging.getLogger(__name__)
 
 MAX_FILES = 5000
-_ADVICE = {  # for the files of a folder that may hold entries, and are not read
-    **dict.fromkeys(WORKBOOK_SUFFIXES, WORKBOOK_ADVICE),
-    ".json": "If it is a lexicon, give its own path.",
-}
+# For the files of a folder that may hold entries or examples, and are not read.
+WORKBOOKS = dict.fromkeys(WORKBOOK_SUFFIXES, WORKBOOK_ADVICE)
+_ADVICE = {**WORKBOOKS, ".json": "If it is a lexicon, give its own path."}
 
 Snapshot = dict[str, Tables]  # by the file's name within its source
 
@@ -44,14 +43,14 @@ def list_files(source: Path, wanted: Callable[[Path], bool] = is_lexicon_file) -
     return dict(sorted(found.items()))
 
 
-def left_out(source: Path) -> list[str]:
-    """A sentence for each file of a folder that may hold entries, and is not read."""
+def left_out(source: Path, whole: str = "lexicon", advice: dict[str, str] = _ADVICE) -> list[str]:
+    """A sentence for each file of a folder that has advice for its suffix."""
     with as_lexicon_errors():
         paths = list(files_under(source)) if source.is_dir() else []
     return [
-        f"{path} is left out of the lexicon. {_ADVICE[path.suffix.lower()]}"
+        f"{path} is left out of the {whole}. {advice[path.suffix.lower()]}"
         for path in paths
-        if path.suffix.lower() in _ADVICE and not path.name.startswith("~$")
+        if path.suffix.lower() in advice and not path.name.startswith("~$")
     ]
 
 
