@@ -146,7 +146,7 @@ class _Component(GraphComponent, IntentClassifier):
                 # Raising would leave the user with no answer at all.
                 logger.exception("Could not parse a message, so it falls back.")
                 parse = self._model.fallback(text)
-            annotate(message, parse)
+            annotate(message, parse, heed_patterns="pattern" in self._model.lexicon.match_kinds)
         return messages
 
     def _parse(self, text: str, own: Any, tracker: DialogueStateTracker | None) -> Parse:

@@ -17,9 +17,9 @@ MAX_TOKENS = 512
 _OUR_SELECTION = "toplex_response_selection"  # not in the output
 
 
-def annotate(message: Message, parse: Parse) -> None:
+def annotate(message: Message, parse: Parse, *, heed_patterns: bool = True) -> None:
     earlier = message.get("entities") or []
-    fields = _without_fragments(parse, earlier).to_dict()
+    fields = (_without_fragments(parse, earlier) if heed_patterns else parse).to_dict()
     del fields["text"]
     fields["entities"] = earlier + [
         entity

@@ -25,6 +25,7 @@ _MAX_LOGGED_TABLES = 20
 class LiveLexicon(SourceGroup):
     def __init__(self, trained: TrainedLexicon, options: Options) -> None:
         self.entities = trained.links.entities
+        self.match_kinds = trained.matcher_names  # a model keeps those that it was trained with
         self._links = trained.links
         self._matchers = trained.matchers
         self._own = OwnEntries(trained.links)

@@ -1,5 +1,7 @@
 """What we read from a tracker and write into a message. Nothing here needs a model."""
 
+from types import SimpleNamespace
+
 import pytest
 
 from rasa_toplex.data.formats.brackets import read_brackets
@@ -13,6 +15,7 @@ from rasa.shared.nlu.training_data.message import Message
 
 from rasa_toplex.adapter.message import annotate
 from rasa_toplex.adapter.tracker import expected_entities
+from rasa_toplex.components import HermitTagger
 
 DOMAIN = """
 entities: [name, {city: {roles: [from, to], groups: ["1"]}}]
@@ -84,6 +87,19 @@ def test_a_strict_part_of_another_types_pattern_is_dropped_everywhere(extractor,
     assert [entity["entity"] for entity in fields["entities"]] == ["email", "city"][: 1 + stays]
     assert bool(fields["tree"][0]["children"]) == bool(fields["frames"][0]["entities"]) == stays
     assert fields["lexicon_matches"][0]["used"] == ("SL:city" in fields["top"]) == stays
+
+
+@pytest.mark.parametrize(("kinds", "stays"), [(("exact",), True), (("exact", "pattern"), False)])
+def test_a_model_from_before_patterns_keeps_its_entities(kinds, stays):
+    text, nodes = read_brackets("[IN:inform it's [SL:city paris].h@example.org]", None)
+    component = HermitTagger({}, None, None, finetuning=False)
+    component._model = SimpleNamespace(
+        parse=lambda *_, **__: Parse(text, (Ranked("inform", 1.0),), nodes),
+        lexicon=SimpleNamespace(match_kinds=kinds),
+    )
+    other = {"entity": "email", "start": 5, "end": 24, "extractor": "RegexEntityExtractor"}
+    [message] = component.process([Message({"text": text, "entities": [other]})])
+    assert len(message.get("entities")) == 1 + stays
 
 
 def choosing(key):
