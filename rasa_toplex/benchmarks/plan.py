@@ -94,7 +94,9 @@ def list_jobs(parts: Sequence[Part], plan: Plan) -> list[Job]:
             systems = [make_system(name, data, plan.setup) for name in dict.fromkeys(names)]
             chosen: list[int | None] = [*(map(int, plan.folds) if plan.folds else part.folds)]
             jobs += [Job(part, data, fold, systems) for fold in chosen or [None]]
-    return jobs
+    if jobs and not any(job.systems for job in jobs):
+        raise BenchmarkError("No system is left to run. Give --systems, or add --variants.")
+    return [job for job in jobs if job.systems]
 
 
 def load_split(job: Job, plan: Plan) -> Split:
