@@ -1,5 +1,6 @@
 """Texts as the example index sees them: a sentence vector and hashed character n-grams."""
 
+import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, fields
 from hashlib import blake2b
@@ -43,7 +44,9 @@ def blend(of_vectors: np.ndarray, of_ngrams: np.ndarray) -> np.ndarray:
 
 
 def unit(vectors: np.ndarray) -> np.ndarray:
-    lengths = np.sqrt(np.square(vectors).sum(axis=-1, keepdims=True))
+    if vectors.ndim == 1:  # on each parse, where every call into numpy counts
+        return (vectors / max(math.sqrt(vectors @ vectors), 1e-12)).astype(np.float32, copy=False)
+    lengths = np.linalg.norm(vectors, axis=-1, keepdims=True)
     return (vectors / np.maximum(lengths, 1e-12)).astype(np.float32, copy=False)
 
 

@@ -100,7 +100,7 @@ class ExampleIndex:
 def _combined(
     regression: np.ndarray, centroids: np.ndarray, similarities: np.ndarray
 ) -> np.ndarray:
-    nearness = np.clip(similarities.max(axis=1, keepdims=True) / _NEAR, 0, 1)
+    nearness = np.minimum(similarities.max(axis=1, keepdims=True, initial=0) / _NEAR, 1)
     return ((1 - _CENTROID_SHARE) * regression + _CENTROID_SHARE * centroids) * nearness**2
 
 
