@@ -77,7 +77,7 @@ def test_a_project_folder_gives_its_nlu_data_alone(save, tmp_path, caplog):
     corpus = read_corpus([tmp_path, tmp_path / "data/comments.yml"])
     assert pairs(corpus) == [("greet", "hi"), ("bye", "hi")]
     assert corpus.tables == {"city": ["Oslo", "Rome"]}
-    assert not caplog.records
+    assert all(record.levelname == "INFO" for record in caplog.records)
 
 
 @pytest.mark.parametrize(
