@@ -26,7 +26,8 @@ class LexiconView:
 
         With `annotated`, values from the training examples are found too.
         """
-        query = Query(text, tokens, *fold_tokens(tokens), annotated)
+        has_entries = any(annotated or layer.origin != "annotated" for layer in self._layers)
+        query = Query(text, tokens, *fold_tokens(tokens if has_entries else ()), annotated)
         found: list[Match] = []
         for matcher in self._matchers:
             found += list(matcher.find(query, self._layers, found))

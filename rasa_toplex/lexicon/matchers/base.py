@@ -28,7 +28,7 @@ class Query(NamedTuple):
 
     text: str
     tokens: Sequence[Token]
-    key: str
+    key: str  # empty where there are no entries to match
     starts: list[int]
     ends: list[int]
     annotated: bool  # whether annotated values are wanted as matches

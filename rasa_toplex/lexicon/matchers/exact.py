@@ -10,7 +10,7 @@ from rasa_toplex.lexicon.matchers.base import MAX_MATCHES, Matcher, Query, Resol
 
 class ExactMatcher(Matcher):
     def find(self, query: Query, layers: Layers, found: Sequence[Match]) -> Iterator[Match]:
-        if not query.annotated and all(layer.origin == "annotated" for layer in layers):
+        if not query.key:
             return
         spans = _spans(query, set().union(*[layer.entries.lengths for layer in layers]))
         for key in {key for layer in layers for key in layer.entries.holding(spans)}:

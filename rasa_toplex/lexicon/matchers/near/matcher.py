@@ -23,7 +23,7 @@ _EVIDENCE = 1.0  # the highest risk of a match that the network is shown
 
 class NearMatcher(Matcher):
     def find(self, query: Query, layers: Layers, found: Sequence[Match]) -> Iterator[Match]:
-        if not any(layers) or not (words := typed_words(query, self.words)):
+        if not query.key or not (words := typed_words(query, self.words)):
             return
         searched = Searched(layers, self.words)
         variants = find_variants(words, searched.postings, self.settings.languages, thorough=False)
