@@ -86,7 +86,7 @@ def test_punctuation_in_an_entry_is_text(listing, text, entity, entry):
 def test_a_listed_value_costs_no_confidence(model):
     text = "play some zorbcore"
     listed = model.parse(text, lexicon={"genre": ["zorbcore"]})
-    assert listed.confidence >= model.parse(text).confidence
+    assert listed.confidence >= model.parse(text).confidence - 0.002  # int8 rounds either way
 
 
 @pytest.mark.parametrize("typed", ["ZÜRICH", "zurich", unicodedata.normalize("NFD", "Zürich")])
