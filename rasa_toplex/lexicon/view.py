@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from rasa_toplex.data.tokens import Token
+from rasa_toplex.data.tree import Candidate
 from rasa_toplex.lexicon.entries import Match
 from rasa_toplex.lexicon.folding import fold_tokens
 from rasa_toplex.lexicon.layers import Layer, Layers
@@ -11,7 +12,10 @@ from rasa_toplex.lexicon.matchers.base import (
     Matcher,
     Query,
     Resolution,
+    Surroundings,
 )
+
+_DOUBTED_SCORE = 0.5
 
 
 class LexiconView:
@@ -34,10 +38,14 @@ class LexiconView:
         found.sort(key=lambda it: (it.first, it.stop, it.entity, it.origin != "annotated", it.kind))
         return found[:MAX_MATCHES]
 
-    def resolve(self, entity: str, text: str) -> Resolution:
-        """The answer of the first matcher that knows a slot's text."""
+    def resolve(self, entity: str, text: str, around: Surroundings | None = None) -> Resolution:
+        """The answer of the first matcher that knows a slot's text. In doubt, it is a candidate."""
         answers = (matcher.resolve(entity, text, self._layers) for matcher in self._matchers)
-        return next(filter(None, answers), Resolution())
+        found = next(filter(None, answers), Resolution())
+        doubts = (around and it.doubts(entity, text, around, self._layers) for it in self._matchers)
+        if found.listed and any(doubts):
+            return Resolution(candidates=(Candidate(text, found.value or text, _DOUBTED_SCORE),))
+        return found
 
     def admits(self, entity: str, text: str) -> bool:
         """False where every annotated value of the type fits its regexes and this text does not."""

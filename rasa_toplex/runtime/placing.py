@@ -4,10 +4,11 @@ import math
 
 from rasa_toplex.data.parse import MatchDecision, Repair
 from rasa_toplex.data.tokens import trimmed_span
-from rasa_toplex.data.tree import INTENT, SLOT, Node, TokenNode, entities_of
+from rasa_toplex.data.tree import INTENT, SLOT, Node, TokenNode, entities_of, leaf_slots
 from rasa_toplex.features.inputs import Message
 from rasa_toplex.features.label_space import Tree
 from rasa_toplex.intents.ranking import IntentRanker
+from rasa_toplex.lexicon.matchers.base import Surroundings
 from rasa_toplex.lexicon.view import LexiconView
 from rasa_toplex.runtime.reader import Reading
 
@@ -16,6 +17,15 @@ def place(
     tree: Tree, message: Message, lexicon: LexiconView, ranker: IntentRanker
 ) -> tuple[Node, ...]:
     text, tokens = message.text, message.tokens
+    slots = leaf_slots(tree)
+
+    def around(slot: TokenNode, start: int, end: int) -> Surroundings:
+        others = [it for it in slots if (it.label, it.role) != (slot.label, slot.role)]
+        ends = (tokens[it.stop - 1].end for it in others if it.stop <= slot.first)
+        starts = (tokens[it.first].start for it in others if it.first >= slot.stop)
+        return Surroundings(
+            text[max(ends, default=0) : start], text[end : min(starts, default=None)]
+        )
 
     def placed(node: TokenNode, in_slot: bool) -> Node:
         start, end = tokens[node.first].start, tokens[node.stop - 1].end
@@ -26,7 +36,7 @@ def place(
                 confidence=node.confidence,
                 role_confidence=node.role_confidence,
                 group_confidence=node.group_confidence,
-                **lexicon.resolve(node.label, text[start:end])._asdict(),
+                **lexicon.resolve(node.label, text[start:end], around(node, start, end))._asdict(),
             )
         if not in_slot and (node.first, node.stop) == (0, len(tokens)):
             start, end = trimmed_span(text)

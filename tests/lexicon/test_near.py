@@ -10,7 +10,7 @@ from rasa_toplex.data.typos import misspelt
 from rasa_toplex.errors import OptionError
 from rasa_toplex.lexicon import index as index_module
 from rasa_toplex.lexicon.index import Index
-from rasa_toplex.lexicon.matchers.base import Resolution
+from rasa_toplex.lexicon.matchers.base import Resolution, Surroundings
 from rasa_toplex.lexicon.stores.registry import open_store
 from rasa_toplex.lexicon.tables import Table
 from rasa_toplex.lexicon.trained import StoredLexicon, TrainedLexicon
@@ -175,6 +175,41 @@ def test_a_dense_list_is_stricter():
     assert resolve(["Kordel", *random_names(50, 9, 0)], "Korel").value == "Kordel"
     value, _, _, [candidate] = resolve(["Kordel", *random_names(20_000, 9, 0)], "Korel")
     assert (value, candidate.text) == (None, "Kordel")
+
+
+@pytest.fixture(scope="module")
+def places():
+    names = random_names(6000, 9, 0)
+    compounds = [f"New {a} de {b} in {a}" for a, b in zip(names[:10], names[10:], strict=False)]
+    return lexicon(["Velmora", *names, *compounds]).view()
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "listed"),
+    [
+        ("fly to New ", "", False),
+        ("New ", "", False),
+        ("fly to ", " Kreuzbach", False),
+        ("fly to Kreuzbach-", "", False),
+        ("fly to ", " de Kreuzbach", False),
+        ("fly to new ", "", True),
+        ("Boook ", "", True),
+        ("fly to ", " I think", True),
+        ("fly to ", " Austria", True),
+        ("fly to ", ", Kreuzbach", True),
+        ("fly to ", ". Kreuzbach is next", True),
+        ("from Kreuzbach to ", "", True),
+    ],
+)
+def test_in_a_long_list_part_of_a_longer_name_is_only_a_candidate(places, before, after, listed):
+    resolved = places.resolve("item", "Velmora", Surroundings(before, after))
+    assert resolved.listed == listed
+    assert [it.value for it in resolved.candidates] == ["Velmora"] * (not listed)
+
+
+def test_a_short_list_holds_no_part_by_chance():
+    around = Surroundings("fly to ", " Kreuzbach")
+    assert lexicon(["Velmora"]).view().resolve("item", "Velmora", around).listed
 
 
 def test_most_typos_get_their_value_and_other_names_none():

@@ -23,6 +23,13 @@ class Resolution(NamedTuple):
     candidates: tuple[Candidate, ...] = ()  # near entries, where none is sure
 
 
+class Surroundings(NamedTuple):
+    """The message on each side of a slot, as far as a slot of another type or role."""
+
+    before: str = ""
+    after: str = ""
+
+
 class Query(NamedTuple):
     """A message, with its key and the place of each token in that key."""
 
@@ -72,6 +79,10 @@ class Matcher(ABC):
     def resolve(self, entity: str, text: str, layers: Layers) -> Resolution | None:
         """None leaves a slot's text to the next matcher."""
         return None
+
+    def doubts(self, entity: str, text: str, around: Surroundings, layers: Layers) -> bool:
+        """Whether a listed slot, where it stands, may well name something else."""
+        return False
 
     def admits(self, entity: str, text: str) -> bool:
         return True

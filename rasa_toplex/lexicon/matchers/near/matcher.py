@@ -9,9 +9,10 @@ from rasa_toplex.data.tree import Candidate
 from rasa_toplex.lexicon.entries import ANY_ENTITY, MAX_ENTRY_CHARACTERS, Match, identity
 from rasa_toplex.lexicon.folding import fold, fold_tokens
 from rasa_toplex.lexicon.layers import Layer, Layers
-from rasa_toplex.lexicon.matchers.base import Matcher, Query, Resolution
+from rasa_toplex.lexicon.matchers.base import Matcher, Query, Resolution, Surroundings
 from rasa_toplex.lexicon.matchers.exact import exact_resolution
 from rasa_toplex.lexicon.matchers.near.forms import without_particles
+from rasa_toplex.lexicon.matchers.near.fragments import LONG_LIST, is_fragment
 from rasa_toplex.lexicon.matchers.near.parts import parts_named, parts_within
 from rasa_toplex.lexicon.matchers.near.search import Held, Reading, Searched, whole_names
 from rasa_toplex.lexicon.matchers.near.typed import ADDRESS, typed_words
@@ -65,6 +66,12 @@ class NearMatcher(Matcher):
                 return _resolution(entity, fold(typed), readings, layers)
         return None
 
+    def doubts(self, entity: str, text: str, around: Surroundings, layers: Layers) -> bool:
+        entries = sum(_count(entity, layer) for layer in layers if layer.origin == "listed")
+        if entries < LONG_LIST or entity in self.settings.exact_entities:
+            return False
+        return is_fragment(text, around, entries, Searched(layers, self.words))
+
     def _readings(
         self, entity: str, text: str, layers: Layers, searched: Searched
     ) -> list[Reading]:
@@ -91,8 +98,12 @@ class NearMatcher(Matcher):
 
 
 def _may_serve(entity: str, layer: Layer) -> bool:
-    tables = layer.entries.counts
-    return ANY_ENTITY in tables or any(entity in layer.serves.get(table, ()) for table in tables)
+    return ANY_ENTITY in layer.entries.counts or _count(entity, layer) > 0
+
+
+def _count(entity: str, layer: Layer) -> int:
+    tables = layer.entries.counts.items()
+    return sum(count for table, count in tables if entity in layer.serves.get(table, ()))
 
 
 def _resolution(entity: str, key: str, readings: list[Reading], layers: Layers) -> Resolution:
