@@ -114,6 +114,12 @@ def test_a_model_gives_the_same_answers(released, name):
     assert_same_answers(released.folder / name, released.answers[name])
 
 
+def test_a_form_s_question_changes_no_answer(released):
+    model = rasa_toplex.load(released.folder / "hermit")
+    for message, old in zip(MESSAGES, released.answers["hermit"], strict=True):
+        assert_holds(model.parse(**message, expect=["genre"]).to_dict(), old, message["text"][:40])
+
+
 def test_a_model_loads_with_an_option_that_the_code_has_dropped(released, tmp_path):
     folder = shutil.copytree(released.folder / "hermit", tmp_path / "model")
     manifest = json.loads((folder / "model.json").read_bytes())

@@ -133,7 +133,7 @@ class Model:
         `expect` names the entity types that the assistant has just asked for.
         """
         context = Context(
-            self.lexicon.view(lexicon, conversation), expected_of(expect, self.entities)
+            self.lexicon.view(lexicon, conversation), expected_of(expect, self.manifest.answers)
         )
         message = self.reader.message(text, context.lexicon)
         if message is None:
