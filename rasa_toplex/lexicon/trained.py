@@ -95,7 +95,7 @@ class TrainedLexicon:
             links,
             {name: table for name, table in frozen.items() if table and links.served_by(name)},
             {name: table for name, table in values.items() if table},
-            snapshots,
+            {source: _in_use(files, links) for source, files in snapshots.items()},
             tuple(MATCHERS),
             settings,
             {} if words is None else words,
@@ -235,3 +235,11 @@ def _gives_value(owner: Layer, name: str, entry: Entry) -> bool:
         held.value == value and (ANY_ENTITY in (name, table) or name in owner.serves[table])
         for table, held in owner.entries.lookup(fold(entry.text))
     )
+
+
+def _in_use(files: Snapshot, links: Links) -> Snapshot:
+    """Less the lists that serve no entity type: such a file may be anything, even a log."""
+    return {
+        file: {name: table for name, table in tables.items() if not links.unserved([name])}
+        for file, tables in files.items()
+    }

@@ -12,6 +12,7 @@ from rasa_toplex.intents.negation import rejection_before
 from rasa_toplex.lexicon.entries import Match
 from rasa_toplex.lexicon.view import LexiconView
 
+_EMOJI = regex.compile(r"\p{Emoji_Presentation}|.\uFE0F")
 _WORD = regex.compile(r"[^\s,;]+")
 
 
@@ -52,8 +53,10 @@ def within_words(
         shape = shapes.get(slot.label)
         if shape is None:
             return [slot]
-        start, end = tokens[slot.first].start, tokens[slot.stop - 1].end
         unmatched = (slot.label, slot.first, slot.stop) not in matched
+        while unmatched and slot.stop - slot.first > 1 and _EMOJI.match(tokens[slot.stop - 1].text):
+            slot = slot._replace(stop=slot.stop - 1)
+        start, end = tokens[slot.first].start, tokens[slot.stop - 1].end
         if not shape.cuts_compounds and (whole := compound_around(message.text, start, end)):
             kind = alphabet(message.text[slice(*whole)])
             if "@" in kind:

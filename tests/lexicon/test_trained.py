@@ -11,6 +11,7 @@ from rasa_toplex.lexicon.locations import effective_locations
 from rasa_toplex.lexicon.sources.snapshots import source_fingerprint
 from rasa_toplex.lexicon.trained import StoredLexicon, TrainedLexicon
 from rasa_toplex.options import Options
+from tests import toy
 from tests.lexicon.helpers import annotated, found, listed, train, warnings_in
 
 
@@ -224,3 +225,12 @@ def test_a_word_with_its_own_accents_takes_no_other_words_value():
         "Dad",
         "ZRH",
     ]
+
+
+def test_a_list_that_serves_no_type_is_not_copied_into_the_model(tmp_path):
+    (tmp_path / "city.txt").write_text("Velmora\n")
+    (tmp_path / "messages.txt").write_text("my pin is 4711\n")
+    options = Options(lexicon_sources=(str(tmp_path),))
+    stored = repr(TrainedLexicon.build(toy.corpus(), options).stored())
+    assert "Velmora" in stored
+    assert "4711" not in stored
