@@ -4,7 +4,6 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
-from itertools import groupby
 
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
@@ -13,13 +12,14 @@ from rasa_toplex.data.corpus import Example
 from rasa_toplex.data.tokens import Token, is_word, tokenize
 from rasa_toplex.data.tree import leaf_slots
 from rasa_toplex.features.subwords import Subwords, Vocabulary
+from rasa_toplex.lexicon.matchers.near.typos import typo_weight
 
 _MIN_LETTERS, _MAX_LETTERS = 3, 30
-_LETTERS_FOR_TWO_EDITS = 8
+_LETTERS_FOR_ANY_EDIT, _LETTERS_FOR_TWO_EDITS = 7, 8
 _SHORT_WORD = 4
 _COMMON_RANK, _OBSCURE_RANK = 15_000, 20_000
 _USUAL_COUNT = 3
-_SWAPPED_OR_DOUBLED, _DROPPED, _WRONG_KEY = range(3)
+_A_SLIP = 4.0  # the highest `typo_weight` of a dropped letter, or of the key beside the right one
 # Where the encoder splits more of the assistant's words than this, as in a language with rich
 # inflection, a word that it splits is no sign of a typo.
 _MAX_SPLIT_SHARE = 0.2
@@ -112,7 +112,7 @@ class Speller:
             return None
         if word in own or _in_a_code(tokens, index) or not (meant := self._nearest(word)):
             return None
-        likely = _unlikeliness(word, meant) < _WRONG_KEY
+        likely = _keeps_its_letters(word, meant)
         if obscure:  # as "oder" is, which an English encoder knows only as a river
             usual = self.wordlist.common and own.get(meant, 0) >= _USUAL_COUNT
             return meant if usual and likely and typed == word else None
@@ -151,26 +151,45 @@ def _by_length(words: Iterable[str]) -> dict[int, list[str]]:
 
 
 def _nearest(word: str, own: dict[int, list[str]], common: dict[int, list[str]]) -> str | None:
-    """Each list has its commonest words first."""
-    far = 2 if len(word) >= _LETTERS_FOR_TWO_EDITS else 1
-    for words, edits in ((own, 1), (common, 1), (own, 2))[: far + 1]:
+    """Each list has its commonest words first.
+
+    A rare word that is right is one edit from others too, as "snowing" is from "knowing". So the
+    edit must be one that a hand would make.
+    """
+    long = len(word) >= _LETTERS_FOR_ANY_EDIT
+    inflected = any(stem in common.get(len(stem), ()) for stem in (word[:-2], word[:-3]))
+    for words in (own,) if inflected or len(word) <= _SHORT_WORD else (own, common):
         found = [
-            (_unlikeliness(word, candidate), place / len(choices), candidate)
-            for length in range(max(len(word) - edits, _MIN_LETTERS), len(word) + edits + 1)
-            if (choices := words.get(length))
-            for candidate, _, place in process.extract(
-                word, choices, scorer=OSA.distance, score_cutoff=edits, limit=None
+            (weight, order, meant)
+            for order, meant in _within(1, word, words)
+            if (weight := typo_weight(word, meant)) is not None
+            and (weight <= _A_SLIP or (long and words is own and meant[0] == word[0]))
+            and (
+                _keeps_its_letters(word, meant) or len(word) > _MIN_LETTERS + 2 * (words is common)
             )
         ]
-        # Three letters are one edit from too many words, unless the slip is a likely one.
-        if found and (len(word) > _MIN_LETTERS or min(found)[0] < _WRONG_KEY):
+        if found:
             return min(found)[2]
-    return None
+    if len(word) < _LETTERS_FOR_TWO_EDITS:
+        return None
+    # Another start may be a prefix that turns the meaning round, as in "deactivate".
+    alike = [(order, meant) for order, meant in _within(2, word, own) if meant[:2] == word[:2]]
+    return min(alike)[1] if alike else None
 
 
-def _unlikeliness(typed: str, meant: str) -> int:
-    """People swap or double letters more often than they drop one, or hit a wrong key."""
-    runs = ([letter for letter, _ in groupby(word)] for word in (typed, meant))
-    if sorted(typed) == sorted(meant) or next(runs) == next(runs):
-        return _SWAPPED_OR_DOUBLED
-    return _DROPPED if len(meant) > len(typed) else _WRONG_KEY
+def _within(edits: int, word: str, words: dict[int, list[str]]) -> list[tuple[float, str]]:
+    """The words so many edits away, each with its place from 0 to 1 among those of its length."""
+    return [
+        (place / len(choices), meant)
+        for length in range(max(len(word) - edits, _MIN_LETTERS), len(word) + edits + 1)
+        if (choices := words.get(length))
+        for meant, distance, place in process.extract(
+            word, choices, scorer=OSA.distance, score_cutoff=edits, limit=None
+        )
+        if distance == edits
+    ]
+
+
+def _keeps_its_letters(typed: str, meant: str) -> bool:
+    """Whether a letter was only dropped, doubled or swapped, and no wrong key was hit."""
+    return set(typed) <= set(meant)

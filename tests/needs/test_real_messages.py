@@ -64,6 +64,7 @@ def test_intents_alone_keep_their_floor_with_no_gradient_step(shared_data, monke
         ("my name is Tracy Cancle", ["Cancel"]),
         ("write to ordr@cancle.example about AB-123456", []),
         ("I am Oluwaseun Adeyemi", []),
+        ("it is snowing, so resubscribe me and send a vegan larcel", ["parcel"]),
     ],
 )
 def test_spelling_is_repaired_for_the_encoder_and_values_stay_as_typed(shop, text, read):
