@@ -12,6 +12,7 @@ from rasa_toplex.intents.points import NO_INTENT, Points
 
 _RIDGE = 0.1
 _KERNEL_SLOPE = 2.0
+_NONSENSE_TARGET = -0.15  # below zero, to make up for its nearness to the centroid of bare names
 # Further than this from every point, scores fade. With few intents, they would else stay high.
 _NEAR = 0.35
 _CENTROID_SHARE = 0.4  # nearness to an intent's mean steadies the regression where examples are few
@@ -77,7 +78,8 @@ class ExampleIndex:
         similarities = embeddings.similarities(embeddings)
         lengths = np.sqrt(np.maximum((similarities @ members * members).sum(axis=0), 1e-3))
         gram = _kernel(similarities) + _RIDGE * np.eye(len(members), dtype=np.float32)
-        dual = np.linalg.solve(gram, members - self._prior(embeddings.logits))
+        targets = np.where(self.points.labels[:, None] == NO_INTENT, _NONSENSE_TARGET, members)
+        dual = np.linalg.solve(gram, targets - self._prior(embeddings.logits))
         return np.ascontiguousarray(
             np.vstack([1 / lengths[self.points.labels], dual.T]), np.float32
         )

@@ -14,13 +14,17 @@ from rasa_toplex.features.span_labels import Link
 from rasa_toplex.features.spelling import KnownWords
 from rasa_toplex.intents.embeddings import unit
 from rasa_toplex.intents.ranking import IntentRanker
+from rasa_toplex.intents.traits import IntentTraits
 from rasa_toplex.runtime.context import ANY, Context, Expected
 from rasa_toplex.runtime.reader import Reading
 from rasa_toplex.runtime.slots import with_slots
 
 _ASKED_BONUS = 4.0  # on the score of a span of the asked type
 _UNASKED_PENALTY = 1.0
-_OTHER_REQUEST = 0.7  # the probability from which a message is no answer
+# The probabilities from which a message is no answer.
+_OTHER_REQUEST = 0.7
+_IN_OWN_WORDS = 0.35  # "refund" is no name, if the examples use that word
+_COURTESY = 0.8  # but any short word is somewhat like "yes" or "hi", as the name "Will" is
 _ASIDE = 0.6  # the similarity to "why", "wait" and the like, from which words are no value
 _AN_EXAMPLE = 0.98  # the probability of a text that was trained or taught as it stands
 _BARE_CONFIDENCE = 0.9
@@ -36,6 +40,7 @@ class Answers:
         self._shapes: Mapping[str, AnswerShape] = artifact.manifest.answers
         self._labels = label_space.spans
         self._holders = label_space.edges.children
+        self._courtesies = (artifact.manifest.traits or IntentTraits()).courtesies
         self._asides = artifact.asides
         self._words = KnownWords(artifact.wordlist, artifact.vocabulary)
         self._no_bias = np.zeros(len(self._labels), np.float32)
@@ -56,9 +61,16 @@ class Answers:
         if asked:
             label, confidence = ranker.best(probabilities)
             held = self._holders.get(f"intent:{ranker.labels[label]}", {})
-            if confidence >= _OTHER_REQUEST and not any(each.entity in held for each in asked):
+            sure = confidence >= self._request_threshold(message, ranker.labels[label])
+            if sure and not any(each.entity in held for each in asked):
                 return []
         return asked
+
+    def _request_threshold(self, message: Message, label: str) -> float:
+        if label in self._courtesies:
+            return _COURTESY
+        own = all(token.text.lower() in self._words.wordlist.own for token in message.read)
+        return _IN_OWN_WORDS if own else _OTHER_REQUEST
 
     def tree(
         self,
