@@ -50,7 +50,7 @@ class Answers:
     ) -> list[Expected]:
         """What a message may answer: nothing, if it is plainly a request of another kind."""
         message = reading.message
-        asked = [each for each in context.expected if each.entity in self._shapes]
+        asked = list(context.expected)
         if not asked and message.matches and self._shapes:
             words = _without_signs(message)
             listed = (

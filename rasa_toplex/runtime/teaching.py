@@ -38,9 +38,10 @@ class Teacher:
         new: list[tuple[str, str]] = []
         for example in examples:
             frames = labelled_frames(example)
+            digests = [(digest(text, salt), label) for text, label in frames]
             # A trained one needs no pass, which is much where the source is the training data.
-            if all(classifier.was_trained(digest(text, salt), label) for text, label in frames):
-                trained.update((digest(text, salt), label) for text, label in frames)
+            if all(classifier.was_trained(*pair) for pair in digests):
+                trained.update(digests)
             else:
                 new += dict.fromkeys([*frames, (example.text, example.full_intent)])
         known = self._embedded
