@@ -15,7 +15,7 @@ from rasa_toplex.evaluation.text import counted
 def convert(source: Path, target: Path, force: bool) -> None:
     """Write training data as Rasa YAML or TOP TSV, and say what that cannot hold.
 
-    IN is a file or folder of Rasa, TOP, CoNLL or HuRIC data. OUT ends in .yml or .tsv.
+    IN is a file or folder of Rasa, TOP, CoNLL or HuRIC data, or a sheet. OUT ends in .yml or .tsv.
     """
     from rasa_toplex.data import writing
 

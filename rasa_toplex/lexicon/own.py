@@ -66,7 +66,8 @@ def _one_by_one(entries: list[object], place: str, faults: list[str]) -> Iterato
         except LexiconError:
             faults.append(
                 f"Entry {number} in {place} must be a text of {MAX_ENTRY_CHARACTERS} characters at "
-                f'most, or {{"text": ..., "value": ...}} with a value of {MAX_VALUE_CHARACTERS:,}.'
+                f'most, or {{"text": ..., "value": ...}} with a value of '
+                f"{MAX_VALUE_CHARACTERS:,} characters at most."
             )
 
 

@@ -179,7 +179,8 @@ class TrainedLexicon:
         if self.tables:
             logger.info(
                 "These tables are frozen into the model, so an edit needs training: %s. To make "
-                "them live, list the file or folder that holds them: lexicon_sources: %s",
+                "them live, list the file or folder that holds them as a source. If that is the "
+                "folder `data`, write lexicon_sources: %s",
                 ", ".join(self.tables),
                 json.dumps(list(dict.fromkeys([*options.lexicon_sources, "data"]))),
             )
