@@ -1,6 +1,7 @@
 """From HERMIT's three levels of scores to one tree. Each level keeps within the one above it."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
@@ -9,15 +10,31 @@ from rasa_toplex.data.tree import ACT, INTENT, TokenNode
 from rasa_toplex.features.edges import Edges
 from rasa_toplex.features.label_space import Arrays, Frame, Tree
 from rasa_toplex.features.span_labels import Link, SpanLabels, probability
-from rasa_toplex.hermit.viterbi import Lattice, constrained
+from rasa_toplex.hermit.lattice import Lattice, constrained
+from rasa_toplex.hermit.tags import Segment
+
+
+@dataclass(frozen=True)
+class ArgumentChoice:
+    """How arguments are chosen from their marginals."""
+
+    temperature: float = 1.5  # a trained CRF is surer than it is right
+    least_probability: float | None = 0.3  # with none, the best tagging decides
 
 
 class HermitDecoder:
     def __init__(
-        self, acts: Sequence[str], arguments: SpanLabels, edges: Edges, learnt: Arrays
+        self,
+        acts: Sequence[str],
+        arguments: SpanLabels,
+        edges: Edges,
+        choice: ArgumentChoice,
+        learnt: Arrays,
     ) -> None:
         self._acts = acts
         self._arguments = arguments
+        self._types = arguments.labels_of_entities()
+        self._choice = choice
         self._below_frame = lru_cache(4096)(
             lambda intent: np.array(edges.below(Link(INTENT, intent), arguments))
         )
@@ -49,10 +66,9 @@ class HermitDecoder:
         if "act_tags" not in self._transitions:
             return []
         lattice = Lattice(scores["act_tags"], self._transitions["act_tags"])
-        spans = lattice.best_spans()
         return [
             TokenNode(ACT, self._acts[label], first, stop, confidence=probability(marginals[label]))
-            for (first, stop, label), marginals in zip(spans, lattice.marginals(spans), strict=True)
+            for (first, stop, label), marginals in _best_spans(lattice)
         ]
 
     def _find_arguments(
@@ -66,12 +82,18 @@ class HermitDecoder:
         for frame in frames:
             beginning[frame.first : frame.stop] = self._below_frame(frame.label) + bias
         emissions[:, 1 : 1 + len(self._arguments)] += beginning
-        lattice = Lattice(emissions, self._transitions["argument_tags"])
-        spans = lattice.best_spans()
+        lattice = Lattice(emissions, self._transitions["argument_tags"], self._choice.temperature)
+        least = self._choice.least_probability
+        spans = _best_spans(lattice) if least is None else lattice.likely_spans(self._types, least)
         return [
             self._arguments.node(label, marginals, first, stop)
-            for (first, stop, label), marginals in zip(spans, lattice.marginals(spans), strict=True)
+            for (first, stop, label), marginals in spans
         ]
+
+
+def _best_spans(lattice: Lattice) -> list[tuple[Segment, np.ndarray]]:
+    spans = lattice.best_spans()
+    return list(zip(spans, lattice.marginals(spans), strict=True))
 
 
 def _broken_at(emissions: np.ndarray, edges: list[int]) -> np.ndarray:

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -12,7 +12,7 @@ from rasa_toplex.data.tree import ACT, SLOT, Node, entities_of, frames_of, split
 from rasa_toplex.features.edges import Edges
 from rasa_toplex.features.label_space import Arrays, Tree
 from rasa_toplex.features.span_labels import Chain, Link, SpanLabels, distinct
-from rasa_toplex.hermit.decoder import HermitDecoder
+from rasa_toplex.hermit.decoder import ArgumentChoice, HermitDecoder
 from rasa_toplex.hermit.tags import Segment
 from rasa_toplex.options import Options
 
@@ -33,6 +33,7 @@ class HermitLabelSpace:
     edges: Edges
     implied_acts: list[int] | None
     segmented: bool
+    choice: ArgumentChoice = field(default_factory=ArgumentChoice)
 
     @cached_property
     def spans(self) -> SpanLabels:
@@ -105,4 +106,4 @@ class HermitLabelSpace:
         return {}
 
     def decoder(self, learnt: Arrays) -> HermitDecoder:
-        return HermitDecoder(self.acts, self.spans, self.edges, learnt)
+        return HermitDecoder(self.acts, self.spans, self.edges, self.choice, learnt)

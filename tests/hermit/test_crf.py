@@ -1,5 +1,6 @@
 """One oracle, which lists every tagging of a tiny input, checks training and serving alike."""
 
+from collections import Counter
 from itertools import pairwise, product
 
 import numpy as np
@@ -10,8 +11,8 @@ from hypothesis import strategies as st
 from scipy.special import logsumexp
 
 from rasa_toplex.hermit.crf import Crf
+from rasa_toplex.hermit.lattice import Lattice, constrained
 from rasa_toplex.hermit.tags import OUTSIDE, to_spans, to_tags
-from rasa_toplex.hermit.viterbi import Lattice, constrained
 
 cases = st.tuples(st.integers(1, 4), st.integers(1, 3), st.integers(0, 10_000))
 
@@ -62,6 +63,39 @@ def test_a_spans_chance_is_that_of_all_taggings_that_have_it(case):
             for label in range(labels)
         ]
         assert marginals == pytest.approx(expected, abs=1e-5)
+
+
+@settings(max_examples=25)
+@given(cases, st.sampled_from([1.0, 1.5]))
+def test_the_likely_spans_are_those_over_the_threshold_less_any_that_a_likelier_overlaps(
+    case, temperature
+):
+    _, labels, _ = case
+    emissions, transitions = random_scores(*case)
+    scored = every_tagging(emissions / temperature, transitions / temperature)
+    total = logsumexp(list(scored.values()))
+    marginals = Counter()
+    for tags, score in scored.items():
+        marginals.update(dict.fromkeys(to_spans(tags, labels), np.exp(score - total)))
+    expected, taken = {}, set()
+    for span, marginal in marginals.most_common():
+        if marginal > 0.2 and taken.isdisjoint(range(span.first, span.stop)):
+            expected[span] = marginal
+            taken.update(range(span.first, span.stop))
+
+    lattice = Lattice(emissions, constrained(transitions), temperature)
+    found = {span: own[span.label] for span, own in lattice.likely_spans(np.eye(labels), 0.2)}
+    assert found == pytest.approx(expected, abs=1e-5)
+    assert list(found) == sorted(found)
+
+
+def test_a_span_whose_role_is_unsure_counts_with_all_its_roles():
+    emissions = np.log([[0.3, 0.25, 0.24, 0.21, 1e-9, 1e-9, 1e-9]])
+    lattice = Lattice(emissions, constrained(np.zeros((7, 7))))
+    assert not lattice.best_spans()
+    assert not lattice.likely_spans(np.eye(3), 0.3)
+    ((span, _),) = lattice.likely_spans(np.array([[1, 0, 0], [0, 1, 1]]), 0.3)
+    assert span == (0, 1, 1)
 
 
 @settings(max_examples=25)
