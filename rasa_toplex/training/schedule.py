@@ -17,6 +17,7 @@ _LEAST_STEPS = 200  # fewer leave the new layers half trained, however small the
 _LONGER = {"fast": 1.0, "accurate": 1.25}
 _SUSPICIOUS_FACTOR = 3
 _ENCODER_RATE = 1.5e-4
+_SHALLOW_LAYERS = 6
 _HEAD_RATE = 3e-3
 _LEXICON_STEPS = 150
 _LEXICON_RATE = 1e-2
@@ -33,7 +34,7 @@ class Schedule:
 
 
 def choose_schedule(
-    examples: int, options: Options, encoder_size: int, fraction: float
+    examples: int, options: Options, encoder_size: int, encoder_layers: int, fraction: float
 ) -> Schedule:
     """`fraction` shortens a finetuning run. Rasa has already applied it to an explicit `epochs`."""
     batch_size = 16 if examples < 2000 else 32
@@ -48,7 +49,8 @@ def choose_schedule(
             usual,
         )
     epochs = options.epochs or math.ceil(usual * fraction)
-    # A wider encoder needs gentler steps.
+    # A wider encoder needs gentler steps, and a shallow one can take bolder ones on larger batches.
     encoder_rate = _ENCODER_RATE * min(384 / encoder_size, 1) ** 1.5
+    encoder_rate *= batch_size / 16 if encoder_layers <= _SHALLOW_LAYERS else 1
     lexicon_steps = math.ceil(_LEXICON_STEPS * (batch_size / 16) * min(epochs / usual, 1))
     return Schedule(epochs, batch_size, encoder_rate, _HEAD_RATE, lexicon_steps, _LEXICON_RATE)

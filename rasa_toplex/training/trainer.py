@@ -84,8 +84,8 @@ class Trainer:
         only_spans = self.label_space.spans and not self.options.multi_intent
         self.plain_share = 1 - self.anchoring.strength * (1 - needed) if only_spans else 1.0
         count = len(self.rows) - round(plain * (1 - self.plain_share))
-        size = self.network.encoder.size
-        self.schedule = choose_schedule(count, self.options, size, epoch_fraction)
+        size, layers = self.network.encoder.size, self.encoder.transformer.config.num_hidden_layers
+        self.schedule = choose_schedule(count, self.options, size, layers, epoch_fraction)
 
     def needs_steps(self) -> bool:
         """With few examples and only intents to learn, the example index does as well alone."""

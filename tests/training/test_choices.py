@@ -59,7 +59,7 @@ def test_foreign_names_do_not_make_data_foreign():
 
 def test_the_schedule_follows_the_data_the_preset_and_the_user(caplog):
     def epochs(examples, fraction=1.0, **options):
-        return choose_schedule(examples, Options(**options), 384, fraction).epochs
+        return choose_schedule(examples, Options(**options), 384, 6, fraction).epochs
 
     assert epochs(100) > epochs(1000) > epochs(30_000) >= 3
     assert epochs(1000, preset="accurate") > epochs(1000) > epochs(1000, fraction=0.2)
@@ -67,6 +67,13 @@ def test_the_schedule_follows_the_data_the_preset_and_the_user(caplog):
     assert not caplog.text
     assert epochs(1000, epochs=100) == 100
     assert "left over from DIET" in caplog.text
+
+
+def test_only_a_shallow_encoder_on_large_data_takes_bolder_steps():
+    def rate(examples, layers):
+        return choose_schedule(examples, Options(), 384, layers, 1.0).encoder_rate
+
+    assert rate(10_000, 6) > rate(400, 6) == rate(400, 12) == rate(10_000, 12)
 
 
 def test_edits_keep_the_tree_true():
