@@ -24,6 +24,7 @@ from rasa_toplex.networks import COMPONENT_NAMES, NETWORKS
 from rasa_toplex.options import Options, read_options
 
 DIET = "rasa"
+SHORT_DIET = "rasa-30-epochs"  # for data on which the default's hundred take hours
 TIMED_DIET = "rasa-3-epochs"
 IN_RASA = ("rasa-hermit", "rasa-top")
 CLOUD = ("dialogflow", "luis", "clu")
@@ -85,6 +86,7 @@ def make_system(name: str, data: str, setup: Setup) -> System:
         return Rasa(f"rasa-{ours.name}", {"language": language, "pipeline": pipeline})
     built_in = {
         DIET: Rasa(name, diet_config(language), response_selector()),
+        SHORT_DIET: Rasa(name, diet_config(language, 30), response_selector(30), DIET_EPOCHS),
         TIMED_DIET: Rasa(name, diet_config(language, 3), response_selector(3), DIET_EPOCHS),
         "rasa-light": Rasa(name, light_config(language)),
     }

@@ -1,5 +1,6 @@
 """The TOP paper's lexicon matches, and its match classifier's inputs. Serving imports this too."""
 
+import math
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
@@ -17,7 +18,7 @@ CLASSIFIER_FILE = "disambiguator.onnx"
 class Method(NamedTuple):
     """A way of injecting the lexicon, from section 4 of the paper."""
 
-    judge: str | None  # what removes wrong matches: the `classifier`, or the `oracle`'s gold trees
+    filter: str | None  # what removes wrong matches: the `classifier`, or the `oracle`'s gold trees
     generalised: bool = False
 
 
@@ -34,6 +35,15 @@ METHODS = {
 def as_in_paper(matches: Iterable[Match]) -> list[Match]:
     """Its lexicon matches exactly, and an annotated value is an entry like any other."""
     return list(dict.fromkeys(Match(*match[:3]) for match in matches if match.kind == "exact"))
+
+
+def kept(matches: Sequence[Match], logits: Sequence[float]) -> list[Match]:
+    """Those that probably hold. Each one's score says how far it is from a toss-up."""
+    return [
+        match._replace(score=math.tanh(logit / 2))
+        for match, logit in zip(matches, logits, strict=True)
+        if logit > 0
+    ]
 
 
 def all_matches(lexicon: LexiconView, message: Message) -> list[Match]:
@@ -59,15 +69,15 @@ class LeaveOneOut:
             match
             for match in all_matches(self._lexicon, message)
             if match.origin != "annotated"
-            or self._rows_with[key := _key(message, match)] > (key in own)
+            or self._rows_with[key := entry_of(message, match)] > (key in own)
         ]
 
 
 def _keys(message: Message, slots: Sequence[Match]) -> set[tuple[str, str]]:
-    return {_key(message, slot) for slot in slots}
+    return {entry_of(message, slot) for slot in slots}
 
 
-def _key(message: Message, match: Match) -> tuple[str, str]:
+def entry_of(message: Message, match: Match) -> tuple[str, str]:
     return match.entity, fold(message.span_text(match.first, match.stop))
 
 

@@ -11,6 +11,7 @@ from rasa_toplex.benchmarks.variants.matching import (
     METHODS,
     all_matches,
     as_in_paper,
+    kept,
     marker_arrays,
 )
 from rasa_toplex.features.inputs import Message
@@ -20,7 +21,7 @@ from rasa_toplex.runtime.model import Model
 from rasa_toplex.runtime.reader import Reader, Reading
 from rasa_toplex.runtime.session import Session
 
-Judge = Callable[[Message, Match], float]  # the logit that the match holds
+MatchLogit = Callable[[Message, Match], float]
 
 
 class NoLexiconReader(Reader):
@@ -42,17 +43,17 @@ class AnnotatedReader(Reader):
 
 
 class PaperReader(AnnotatedReader):
-    """The network sees the matches that the judge keeps, or all of them if there is no judge."""
+    """The network sees the matches that `classify` keeps, or all of them if there is none."""
 
-    judge: Judge | None = None
+    classify: MatchLogit | None = None
 
     def matches(self, lexicon: LexiconView, message: Message) -> list[Match]:
         return as_in_paper(all_matches(lexicon, message))
 
     def read(self, message: Message) -> Reading:
-        logits = [self.judge(message, it) if self.judge else np.inf for it in message.matches]
-        kept = [match for match, logit in zip(message.matches, logits, strict=True) if logit > 0]
-        _, scores, frames = super().read(message._replace(matches=kept))
+        matches = message.matches
+        logits = [self.classify(message, it) if self.classify else np.inf for it in matches]
+        _, scores, frames = super().read(message._replace(matches=kept(matches, logits)))
         return Reading(message, {**scores, "match_logits": np.array(logits)}, frames)
 
     def refused(self, reading: Reading) -> Sequence[Match]:
@@ -74,5 +75,5 @@ class VariantModel(Model):
                 arrays = marker_arrays(inputs, [message._replace(matches=[match])])
                 return classifier.run(arrays)["match_logits"][0]
 
-            reader.judge = classify
+            reader.classify = classify
         return reader

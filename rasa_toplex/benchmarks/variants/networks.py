@@ -36,11 +36,12 @@ class CategoryEmbeddings(nn.Module):
         # For each token of a match, and further for its first and its last.
         self.vectors = nn.Parameter(torch.randn(entities, 3 * size) * _CATEGORY_SCALE)
 
-    def forward(self, tokens: Tensor, matches: Tensor) -> Tensor:
-        placed = LexiconFeatures.place(matches, tokens.shape[1])
+    def forward(self, tokens: Tensor, matches: Tensor, scores: Tensor) -> Tensor:
+        """A match counts as far as its score [B, M] says, so a doubtful one can be overruled."""
+        placed = [it * scores[..., None] for it in LexiconFeatures.place(matches, tokens.shape[1])]
         vectors = self.vectors[matches[..., 2] // 2].chunk(3, dim=-1)
         if self.generalised:
-            tokens = tokens * (1 - placed.cover.amax(1))[..., None]
+            tokens = tokens * (1 - placed[0].amax(1))[..., None]
         for where, vector in zip(placed, vectors, strict=True):
             tokens = tokens + where.transpose(1, 2) @ vector
         return tokens
@@ -59,7 +60,9 @@ class _LexiconVariant(Network):
         if self.categories is None or "matches" not in inputs:
             return super().forward(inputs)
         encoded = self.encoder(inputs, None)
-        encoded = encoded._replace(tokens=self.categories(encoded.tokens, inputs["matches"]))
+        scores = inputs["match_features"][..., -1]
+        tokens = self.categories(encoded.tokens, inputs["matches"], scores)
+        encoded = encoded._replace(tokens=tokens)
         return {**self.score(encoded, inputs, None), "shares": encoded.shares}
 
 

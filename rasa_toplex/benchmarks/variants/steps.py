@@ -45,12 +45,12 @@ class Oracle(Toplex):
     def open(self, folder: Path) -> Iterator["Model"]:
         gold = {example.text: _slots(example) for example in self.examples}
 
-        def judge(message: "Message", match: "Match") -> float:
+        def classify(message: "Message", match: "Match") -> float:
             start, end = message.tokens[match.first].start, message.tokens[match.stop - 1].end
             return _CERTAIN if (match.entity, start, end) in gold[message.text] else -_CERTAIN
 
         with super().open(folder) as model:
-            model.reader.judge = judge  # type: ignore[attr-defined]
+            model.reader.classify = classify  # type: ignore[attr-defined]
             yield model
 
 

@@ -5,7 +5,7 @@ from itertools import compress
 from pathlib import Path
 from typing import Any
 
-from rasa_toplex.benchmarks.variants.classifier import Disambiguation
+from rasa_toplex.benchmarks.variants.disambiguation import Disambiguation
 from rasa_toplex.benchmarks.variants.matching import (
     CLASSIFIER_FILE,
     METHODS,
@@ -34,7 +34,7 @@ class VariantTrainer(Trainer):
 
     def fit(self, checkpoint: Checkpoint) -> None:
         method = METHODS.get(self.options.ablation.lexicon)
-        if method and method.judge == "classifier" and self.inputs.entity_ids:
+        if method and method.filter == "classifier" and self.inputs.entity_ids:
             self.disambiguation = Disambiguation(self)
         super().fit(checkpoint)
 
@@ -45,7 +45,7 @@ class VariantTrainer(Trainer):
         if method is None:
             return rows
         rows = [row.with_matches(as_in_paper(self.matches(row))) for row in rows]
-        if method.judge == "oracle":
+        if method.filter == "oracle":
             return [
                 row.with_matches([*compress(row.message.matches, row.holding())]) for row in rows
             ]

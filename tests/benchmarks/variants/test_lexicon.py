@@ -1,5 +1,6 @@
 """Which matches each variant gets, in training and afterwards."""
 
+import random
 import subprocess
 import sys
 
@@ -9,8 +10,10 @@ from safetensors.torch import load_file
 
 from rasa_toplex import load
 from rasa_toplex.artifact.files import WEIGHTS
-from rasa_toplex.benchmarks.variants.classifier import Disambiguation
+from rasa_toplex.benchmarks.variants.classifier import case_losses
+from rasa_toplex.benchmarks.variants.disambiguation import CaseSampler, Disambiguation
 from rasa_toplex.data.corpus import Corpus
+from rasa_toplex.lexicon.entries import Match
 from tests import toy
 
 
@@ -68,11 +71,12 @@ def test_the_classifier_learns_every_match_and_judges_no_row_that_it_learnt(untr
         learnt.append({(case.message.text, *matched(case)) for case in cases})
         return {case.message.text for case in cases}
 
-    def logits(self, seen, cases):
-        return torch.tensor([[-1.0 if case.message.text in seen else 1.0] for case in cases])
+    def scores(self, seen, cases, sign=1.0):
+        logits = [[-sign if case.message.text in seen else sign] for case in cases]
+        return {"match_logits": torch.tensor(logits)}
 
     monkeypatch.setattr(Disambiguation, "_fit", fit)
-    monkeypatch.setattr(Disambiguation, "_logits", logits)
+    monkeypatch.setattr(Disambiguation, "_scores", scores)
     trainer = untrained("top", lexicon="markers")
     rows = [row.with_matches(row.true_matches()) for row in trainer.rows]
     disambiguation = Disambiguation(trainer)
@@ -80,10 +84,37 @@ def test_the_classifier_learns_every_match_and_judges_no_row_that_it_learnt(untr
     assert served == set().union(*folds) >= {(r.message.text, m) for r in rows for m in matched(r)}
     assert list(map(matched, disambiguation.filtered(rows))) == list(map(matched, rows))
 
-    monkeypatch.setattr(Disambiguation, "_logits", lambda *given: -logits(*given))
+    monkeypatch.setattr(Disambiguation, "_scores", lambda *given: scores(*given, sign=-1.0))
     trainer.disambiguation = Disambiguation(trainer)
     monkeypatch.setattr(trainer.augmenter, "vary", lambda example: example)
     assert not any(map(matched, trainer.epoch_rows(None)))
+
+
+def test_a_repeated_match_is_drawn_less_and_weighs_more(untrained):
+    trainer = untrained("top", lexicon="markers")
+
+    def case(tree):
+        return trainer.row(toy.example(tree)).with_matches([Match("city", 1, 2)])
+
+    common, rare = case("[IN:go fly to Oslo ]"), case("[IN:go see [SL:city Oslo ] ]")
+    sampler = CaseSampler([common] * 2000 + [rare] * 3)
+    drawn = sampler.draw(random.Random(0))
+    assert drawn.count(rare) == 3
+    assert drawn.count(common) < 300
+    assert drawn.count(common) / sampler.share(common) == pytest.approx(2000, rel=0.2)
+
+
+def test_the_classifiers_tags_lie_on_the_slots_despite_the_markers(untrained):
+    trainer = untrained("top", lexicon="markers")
+    row = trainer.row(toy.example("[IN:go fly to [SL:city Oslo ] ]"))
+    ids, (first, stop) = trainer.inputs.entity_ids, row.message.subwords.spans[2]
+    tags = torch.full((1, row.length + 2, len(ids), 3), -30.0)
+    own = tags[0, first + 2 : stop + 2, ids["city"]]  # both markers are before it
+    own[0, 0] = own[:, 1] = own[-1, 2] = 30
+    scores = {"match_logits": torch.tensor([[-30.0]]), "tags": tags}
+    on_to, on_oslo = ([row.with_matches([Match("city", at, at + 1)])] for at in (1, 2))
+    assert case_losses(scores, on_to, ids).max() < 1e-6
+    assert case_losses(scores, on_oslo, ids).min() > 1
 
 
 def test_the_parser_sees_only_the_matches_that_the_classifier_keeps(generalised):

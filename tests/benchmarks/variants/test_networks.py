@@ -65,9 +65,9 @@ def test_generalising_drops_a_matched_word_once_its_neighbours_have_read_it(
     trainer = untrained("top", lexicon=variant)
     monkeypatch.setattr(trainer.network, "score", lambda encoded, *_: {"tokens": encoded.tokens})
 
-    def tokens(city, entity):
+    def tokens(city, entity, score=1.0):
         row = trainer.row(toy.example(f"[IN:book_trip fly to {city} ]"))
-        rows = [row.with_matches([Match(entity, 2, 3)])]
+        rows = [row.with_matches([Match(entity, 2, 3, score=score)])]
         return trainer.network(batch_tensors(rows, trainer.inputs, trainer.device))["tokens"][0]
 
     oslo, lima, contact = tokens("Oslo", "city"), tokens("Lima", "city"), tokens("Oslo", "contact")
@@ -75,3 +75,5 @@ def test_generalising_drops_a_matched_word_once_its_neighbours_have_read_it(
     assert not torch.equal(oslo[1], lima[1])
     assert not torch.equal(oslo[2], contact[2])
     assert torch.equal(oslo[:2], contact[:2])
+    doubted, unmatched = tokens("Oslo", "city", 0.5), tokens("Oslo", "city", 0.0)
+    assert torch.allclose(doubted, (oslo + unmatched) / 2, atol=1e-5)
