@@ -4,39 +4,26 @@ import time
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from hashlib import blake2b
 from pathlib import Path
-from statistics import fmean
-from tempfile import TemporaryDirectory
 
 import torch
 
 from rasa_toplex.artifact.contents import Artifact, read_artifact, write_artifact
 from rasa_toplex.artifact.files import NETWORK, reading
 from rasa_toplex.artifact.folder import writing
-from rasa_toplex.artifact.manifest import Manifest
 from rasa_toplex.data.corpus import RETRIEVAL_SEPARATOR, Corpus, Example
-from rasa_toplex.data.tree import SLOT, Node, leaf_slots
+from rasa_toplex.data.tree import SLOT, Node
 from rasa_toplex.errors import DataError
 from rasa_toplex.export.graph import TorchSession
-from rasa_toplex.features.answers import ASIDES, answer_shapes, value_share
 from rasa_toplex.features.inputs import InputBuilder
 from rasa_toplex.features.label_space import LabelSpace, label_space_of
 from rasa_toplex.features.spelling import KnownWords, Speller, Wordlist
-from rasa_toplex.intents.negation import rejection_before
-from rasa_toplex.intents.ranking import intent_names
-from rasa_toplex.intents.traits import COURTESIES, IntentTraits, Sample, find_traits
 from rasa_toplex.lexicon.trained import TrainedLexicon
 from rasa_toplex.options import Options
 from rasa_toplex.runtime.model import Model, open_model
-from rasa_toplex.runtime.reader import Reader
-from rasa_toplex.runtime.session import OnnxSession
-from rasa_toplex.runtime.teaching import response_keys
 from rasa_toplex.training import encoders
-from rasa_toplex.training.anchoring import name_as_text
+from rasa_toplex.training.assembling import assemble, traits_of
 from rasa_toplex.training.checkpoint import Checkpoint
-from rasa_toplex.training.exporting import export_network
-from rasa_toplex.training.indexing import build_index, weights_of_ngrams
 from rasa_toplex.training.loop import choose_device
 from rasa_toplex.training.rows import Row, usable_rows
 from rasa_toplex.training.trainer import Trainer
@@ -84,7 +71,7 @@ def train(
                 weights = {name: torch.tensor(array) for name, array in earlier.weights.items()}
                 trainer.network.load_state_dict(weights)
         trainer.prepare(epoch_fraction)
-        traits = (earlier and earlier.manifest.traits) or _find_traits(trainer)
+        traits = (earlier and earlier.manifest.traits) or traits_of(trainer)
         learnt = [(row.example.text, row.nodes) for row in trainer.rows]
         checkpoint = Checkpoint(trainer.network.parameters(), learnt, options, trainer.schedule)
         if trainer.needs_steps():
@@ -96,7 +83,7 @@ def train(
             trainer.fit(checkpoint)
         else:
             trainer.start_prototypes()  # where a later finetuning starts
-        artifact = _finish(trainer, rows, corpus, traits, earlier)
+        artifact = assemble(trainer, rows, corpus, traits, earlier)
         write_artifact(artifact, [row.example.text for row in rows], folder)
     checkpoint.remove()
     return TrainingReport(
@@ -136,77 +123,6 @@ def _make_trainer(
     )
     inputs = InputBuilder(vocabulary, speller, label_space)
     return make(encoder, label_space, inputs, taught, lexicon, options, device), rows
-
-
-def _find_traits(trainer: Trainer) -> IntentTraits:
-    """Before any step, since training draws every sentence toward some intent."""
-
-    def sample(texts: Sequence[str]) -> Sample:
-        rows = [trainer.row(Example.flat(text, "")) for text in texts]
-        return Sample(texts, trainer.anchors_of(rows, trainer.anchors).cpu().numpy())
-
-    samples = {
-        label: sample([*(row.example.text for row in rows), name_as_text(label) or "?"])._replace(
-            value_share=fmean(value_share(row.example) for row in rows)
-        )
-        for (label, *others), rows in trainer.samples.items()
-        if not others
-    }
-    return find_traits(samples, sample(COURTESIES).vectors) if samples else IntentTraits()
-
-
-def _finish(
-    trainer: Trainer,
-    rows: Sequence[Row],
-    corpus: Corpus,
-    traits: IntentTraits,
-    earlier: Artifact | None,
-) -> Artifact:
-    with TemporaryDirectory(prefix="toplex-") as scratch:
-        graph, precision = export_network(trainer, Path(scratch))
-        graphs = {NETWORK: graph, **trainer.other_graphs(Path(scratch))}
-    examples, encoder = [row.example for row in rows], trainer.encoder
-    # The same data must give the same model, and no two assistants the same digests.
-    salt = blake2b(ascii([each.text for each in examples]).encode(), digest_size=16).digest()
-    manifest = Manifest(
-        trainer.options,
-        trainer.label_space,
-        intent_names(corpus.examples, earlier.manifest.intent_names if earlier else {}),
-        encoder.name,
-        encoders.describe_transformer(encoder.transformer),
-        encoder.max_subwords,
-        precision,
-        salt=salt,
-        responses={key: corpus.responses.get(key, []) for key in sorted(response_keys(examples))},
-        traits=traits,
-        answers=answer_shapes(examples),
-        rejectable=_rejectable(examples),
-    )
-    artifact = Artifact(
-        manifest,
-        graphs,
-        trainer.network.decoder_arrays(),
-        encoder.vocabulary,
-        trainer.inputs.speller.wordlist,
-        trainer.lexicon.stored(),
-        weights={name: it.half().numpy() for name, it in trainer.network.state_dict().items()},
-    )
-    ngram_weights = weights_of_ngrams(rows)
-    reader = Reader(artifact, OnnxSession(graph, threads=1), ngram_weights)
-    index, calibration = build_index(trainer, rows, reader, ngram_weights, salt)
-    manifest = replace(manifest, calibration=calibration)
-    return replace(artifact, manifest=manifest, index=index, asides=reader.embed(ASIDES).vectors)
-
-
-def _rejectable(examples: Sequence[Example]) -> tuple[str, ...]:
-    """The entity types that the data never annotates after a "not", unless with a role."""
-    slots = [(each.text, slot) for each in examples for slot in leaf_slots(each.nodes)]
-    kept = {
-        s.label
-        for text, s in slots
-        if s.role is None and rejection_before(text, s.start) is not None
-    }
-    return tuple(sorted({slot.label for _, slot in slots} - kept))
 
 
 def _without_slots(nodes: Sequence[Node]) -> tuple[Node, ...]:
