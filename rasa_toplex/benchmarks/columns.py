@@ -28,6 +28,7 @@ _HEADINGS = {
     "found_share": "Span found, %",
     "unseen_recall": "Unseen values found, %",
     "rows_judged_right": "Rows with every match right, %",
+    "tree_match_accuracy": "Matches that the tree gets right, %",
     "errors_removed": "Errors removed, %",
     "tree_labelled_f1": "Tree-labelled F1",
     "in_scope_accuracy": "In-scope accuracy",

@@ -62,7 +62,7 @@ def unseen_values(split: Split) -> list[Trial]:
         entity: [*others[turn :: len(unseen)], *sorted(unseen[entity])]
         for turn, entity in enumerate(sorted(unseen))
     }
-    trial = partial(Trial, examples=split.test, judge=partial(_with_unseen, unseen))
+    trial = partial(Trial, examples=split.test, figures=partial(_with_unseen, unseen))
     listed = trial("listed among names and words", lexicon=lexicon, watched=True, against=_UNLISTED)
     return [trial(_UNLISTED), listed]
 
@@ -104,8 +104,8 @@ def near_matches(split: Split) -> list[Trial]:
                 for (name, typed), (_, slot) in placed
             ]
             name, lexicon = f"{count:,} entries; {case}", {place: names[:count]}
-            judge = partial(_with_values_given, meant)
-            trials.append(Trial(name, examples, lexicon, watched=True, judge=judge))
+            figures = partial(_with_values_given, meant)
+            trials.append(Trial(name, examples, lexicon, watched=True, figures=figures))
     return trials
 
 

@@ -15,7 +15,7 @@ _TRAINED = "trained with them"
 def mending(split: Split) -> list[Trial]:
     """Repeated texts are scored once: a copy of a taught message is not another one mended."""
     examples = list(distinct_texts(in_scope(split.test)).values())
-    return [Trial("as trained", examples, judge=_with_answers, sequel=_teach_half)]
+    return [Trial("as trained", examples, figures=_with_answers, sequel=_teach_half)]
 
 
 def _teach_half(before: Rows) -> Trial:
@@ -25,7 +25,7 @@ def _teach_half(before: Rows) -> Trial:
         "half of the wrong rows live",
         [row.example for row in before] if taught else [],
         live=taught,
-        judge=partial(_changes, before, {example.text for example in taught}),
+        figures=partial(_changes, before, {example.text for example in taught}),
         against="as trained",
     )
 
@@ -52,7 +52,7 @@ def new_intents(split: Split) -> list[Trial]:
     intents = sorted({example.intent for example in split.train.examples})
     new = frozenset(random.Random(SEED).sample(intents, NEW_INTENTS))
     live = [example for example in split.train.examples if example.intent in new]
-    trial = partial(Trial, examples=split.test, judge=partial(_with_new_intents, new))
+    trial = partial(Trial, examples=split.test, figures=partial(_with_new_intents, new))
     return [trial(_TRAINED), trial("added live", live=live, untrained=new, against=_TRAINED)]
 
 

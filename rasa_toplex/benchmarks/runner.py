@@ -108,7 +108,7 @@ class _Run:
         self, name: str, trial: Trial, rows: Rows, facts: dict[str, Any], position: int
     ) -> Record:
         job, part = self.job, self.job.part
-        figures = {**costs(facts), **trial.judge(rows)}
+        figures = {**costs(facts), **trial.figures(rows)}
         now = self._leading[name, trial.name] = figures.get(part.columns[0], 0.0)
         if trial.against is not None:
             before = self._leading[name, trial.against]
@@ -130,7 +130,7 @@ class _Run:
             identity=digest({**self.system.training_identity(), "code": facts["code"]}),
             facts={**facts, "rows": len(rows)},
             scenarios=_scenarios(rows) if part.name == "nlubm" else {},
-            errors=_errors(rows) if trial.judge is all_figures and not trial.name else {},
+            errors=_errors(rows) if trial.figures is all_figures and not trial.name else {},
             position=100 * job.place + position,
         )
 

@@ -41,7 +41,7 @@ class Trial:
     live: Sequence[Example] = ()  # examples brought in after training
     untrained: frozenset[str] = frozenset()  # intents left out of the training data
     asked: Sequence[Sequence[str]] = ()  # for each row, the entity types to expect
-    judge: Callable[[Rows], dict[str, float]] = all_figures
+    figures: Callable[[Rows], dict[str, float]] = all_figures
     against: str | None = None  # an earlier trial, from whose first column `change` is counted
     sequel: Callable[[Rows], "Trial"] | None = None  # a further trial, made from the answers
 
@@ -63,7 +63,7 @@ def clinc_thresholds(split: Split) -> list[Trial]:
         "lowest threshold that stops 80% on validation": _stopping_most,
     }
     return [
-        Trial(name, [*tuning, *split.test], judge=partial(_with_threshold, rule, len(tuning)))
+        Trial(name, [*tuning, *split.test], figures=partial(_with_threshold, rule, len(tuning)))
         for name, rule in rules.items()
     ]
 
@@ -98,7 +98,7 @@ def in_scope(examples: Iterable[Example]) -> list[Example]:
 
 
 def hint3_thresholds(split: Split) -> list[Trial]:
-    return [Trial("", split.test, judge=_as_hint3_scores)]
+    return [Trial("", split.test, figures=_as_hint3_scores)]
 
 
 def _as_hint3_scores(rows: Rows) -> dict[str, float]:
@@ -117,7 +117,7 @@ def typos(split: Split) -> list[Trial]:
     """Small sets are misspelt several times over, so that the draw counts for little."""
     examples, rng = in_scope(split.test), random.Random(SEED)
     repeated = examples * min(math.ceil(_TYPED_MESSAGES / len(examples)), _MOST_DRAWS)
-    trial = partial(Trial, judge=_with_confident_accuracy)
+    trial = partial(Trial, figures=_with_confident_accuracy)
     return [
         trial("no typo", examples),
         *(
@@ -135,7 +135,7 @@ def _with_confident_accuracy(rows: Rows) -> dict[str, float]:
 def asked_slots(split: Split) -> list[Trial]:
     answers = [example for example in split.test if isinstance(example, Answer) and example.asked]
     asked = [answer.asked for answer in answers]
-    trial = partial(Trial, judge=_by_slot)
+    trial = partial(Trial, figures=_by_slot)
     return [
         trial("all rows", split.test),
         trial("answers to a question", answers),

@@ -22,7 +22,7 @@ from tests.benchmarks.test_trials import answer, trip
 
 
 def judged(trial, parses):
-    return trial.judge(compare_all(trial.examples, list(parses)))
+    return trial.figures(compare_all(trial.examples, list(parses)))
 
 
 @pytest.mark.parametrize("count", [1, 2, 9])

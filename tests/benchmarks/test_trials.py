@@ -44,7 +44,7 @@ def test_only_unseen_values_count_towards_their_recall(few_places):
     bare = [Example.flat(example.text, example.intent).nodes for example in test]
     parses = [answer(e, nodes=bare[i] if i < 4 else None) for i, e in enumerate(test)]
     assert [bool(entities_of(parse.nodes)) for parse in parses].count(False) == 4
-    figures = listed.judge(compare_all(test, parses))
+    figures = listed.figures(compare_all(test, parses))
     assert (figures["unseen_values"], figures["unseen_recall"]) == (10, 70)
 
 
@@ -58,7 +58,7 @@ def test_the_threshold_comes_from_the_validation_rows_alone(monkeypatch):
     _, stopping = trials.clinc_thresholds(Split(Corpus(), [inside, inside, outside, outside]))
     confidences = [0.9, 0.6, 0.9, 0.5, 0.7, 0.2]
     parses = [answer(e, c, "greet") for e, c in zip(stopping.examples, confidences, strict=True)]
-    figures = stopping.judge(compare_all(stopping.examples, parses))
+    figures = stopping.figures(compare_all(stopping.examples, parses))
     assert figures["threshold"] == 0.601
     assert (figures["in_scope_accuracy"], figures["out_of_scope_recall"]) == (50, 50)
     assert figures["intent_accuracy"] == 100

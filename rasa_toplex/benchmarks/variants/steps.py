@@ -3,30 +3,46 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from rasa_toplex.benchmarks.datasets import Split
 from rasa_toplex.benchmarks.toplex_system import Toplex
 from rasa_toplex.benchmarks.trials import Rows, Trial, all_figures, counted_only
+from rasa_toplex.benchmarks.variants.matching import as_in_paper
 from rasa_toplex.data.corpus import Example
-from rasa_toplex.data.tree import entities_of
+from rasa_toplex.data.tokens import Token, tokenize
+from rasa_toplex.data.tree import Node, entities_of
+from rasa_toplex.evaluation.comparison import Comparison
 from rasa_toplex.evaluation.confidence import percent
+from rasa_toplex.lexicon.entries import Match
+from rasa_toplex.lexicon.trained import TrainedLexicon
+from rasa_toplex.lexicon.view import LexiconView
+from rasa_toplex.options import Options
 
 if TYPE_CHECKING:
     from rasa_toplex.features.inputs import Message
-    from rasa_toplex.lexicon.entries import Match
     from rasa_toplex.runtime.model import Model
 
-ORACLES = ("top-oracle", "top-oracle-generalised")
-MATCH_COLUMNS = ("match_accuracy", "match_precision", "match_recall", "rows_judged_right")
+# Each with the `ablation.lexicon` of its training. The last two were trained with the classifier.
+ORACLES = {
+    "top-oracle": "oracle",
+    "top-oracle-generalised": "oracle-generalised",
+    "top-markers-oracle": "markers",
+    "top-generalised-oracle": "generalised",
+}
+MATCH_COLUMNS = (
+    *("match_accuracy", "match_precision", "match_recall", "rows_judged_right"),
+    "tree_match_accuracy",
+)
 
 _CERTAIN = 20.0  # as a logit
 
 
 @dataclass
 class Oracle(Toplex):
-    """An upper bound: the gold trees remove the wrong matches, in training and afterwards."""
+    """An upper bound: the gold trees remove the wrong matches."""
 
     examples: Sequence[Example] = ()
 
@@ -35,19 +51,19 @@ class Oracle(Toplex):
     @classmethod
     def of(cls, name: str, parser: Toplex) -> "Oracle":
         """`parser` is the system `top`, with the user's settings."""
-        ablation = replace(parser.options.ablation, lexicon=name.removeprefix("top-"))
+        ablation = replace(parser.options.ablation, lexicon=ORACLES[name])
         return cls(parser.name.replace("top", name, 1), replace(parser.options, ablation=ablation))
 
     def parsing_identity(self) -> dict[str, Any]:
-        return {**super().parsing_identity(), "gold": [sorted(_slots(e)) for e in self.examples]}
+        gold = [sorted(_slots(example.nodes)) for example in self.examples]
+        return {**super().parsing_identity(), "gold": gold}
 
     @contextmanager
     def open(self, folder: Path) -> Iterator["Model"]:
-        gold = {example.text: _slots(example) for example in self.examples}
+        gold = {example.text: _slots(example.nodes) for example in self.examples}
 
-        def classify(message: "Message", match: "Match") -> float:
-            start, end = message.tokens[match.first].start, message.tokens[match.stop - 1].end
-            return _CERTAIN if (match.entity, start, end) in gold[message.text] else -_CERTAIN
+        def classify(message: "Message", match: Match) -> float:
+            return _CERTAIN if _as_slot(match, message.tokens) in gold[message.text] else -_CERTAIN
 
         with super().open(folder) as model:
             model.reader.classify = classify  # type: ignore[attr-defined]
@@ -55,13 +71,17 @@ class Oracle(Toplex):
 
 
 def with_matches(split: Split) -> list[Trial]:
-    return [Trial("", split.test, judge=match_figures)]
+    lexicon = TrainedLexicon.build(split.train, Options(), all_values=True).view()
+    return [Trial("", split.test, figures=partial(match_figures, lexicon))]
 
 
-def match_figures(rows: Rows) -> dict[str, float]:
-    """Beside the usual figures, how well the matches are judged, where there are any."""
+def match_figures(lexicon: LexiconView, rows: Rows) -> dict[str, float]:
+    """Beside the usual figures, how well the classifier and the trees each sort the matches."""
     by_row = [
-        [(match.confidence > 0.5, match[:3] in _slots(row.example)) for match in row.parse.matches]
+        [
+            (match.confidence > 0.5, match[:3] in _slots(row.example.nodes))
+            for match in row.parse.matches
+        ]
         for row in rows
     ]
     verdicts = [verdict for own in by_row for verdict in own]
@@ -70,9 +90,21 @@ def match_figures(rows: Rows) -> dict[str, float]:
         "match_precision": percent([holds for kept, holds in verdicts if kept]),
         "match_recall": percent([kept for kept, holds in verdicts if holds]),
         "rows_judged_right": percent([all(a == b for a, b in own) for own in by_row if own]),
+        "tree_match_accuracy": percent([it for row in rows for it in _settled(lexicon, row)]),
     }
     return {**all_figures(rows), **counted_only(figures)}
 
 
-def _slots(example: Example) -> set[tuple[str, int, int]]:
-    return {(slot.label, slot.start, slot.end) for slot in entities_of(example.nodes, nested=True)}
+def _settled(lexicon: LexiconView, row: Comparison) -> Iterator[bool]:
+    """For each match, whether the parsed tree takes or leaves it as the gold tree does."""
+    tokens, wrong = tokenize(row.text), _slots(row.example.nodes) ^ _slots(row.parse.nodes)
+    for match in as_in_paper(lexicon.matches(row.text, tokens, annotated=True)):
+        yield _as_slot(match, tokens) not in wrong
+
+
+def _as_slot(match: Match, tokens: Sequence[Token]) -> tuple[str, int, int]:
+    return match.entity, tokens[match.first].start, tokens[match.stop - 1].end
+
+
+def _slots(nodes: Sequence[Node]) -> set[tuple[str, int, int]]:
+    return {(slot.label, slot.start, slot.end) for slot in entities_of(nodes, nested=True)}

@@ -1,3 +1,5 @@
+import pytest
+
 from rasa_toplex.benchmarks import datasets, runner, workspace
 from rasa_toplex.benchmarks.experiments import EXPERIMENTS
 from rasa_toplex.benchmarks.systems import Setup
@@ -30,4 +32,5 @@ def test_only_the_oracle_is_told_which_of_two_types_a_value_has(
         100,
         0,
     )
-    assert (oracle["match_accuracy"], oracle["exact_match"]) == (100, 100)
+    assert plain["tree_match_accuracy"] == pytest.approx(plain["exact_match"]) != 100
+    assert oracle["match_accuracy"] == oracle["tree_match_accuracy"] == oracle["exact_match"] == 100
