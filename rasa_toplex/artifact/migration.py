@@ -20,7 +20,7 @@ def migrate(version: int, stored: Files) -> Files:
 
 
 def _from_format_1(stored: Files) -> Files:
-    """It has no example index, word list or traits, and so answers as it always did."""
+    """It gets none of the later features, and so answers as it always did."""
     old = msgspec.json.decode(stored[files.MANIFEST])
     label_space, calibration = old["scheme"], old["calibration"]
     if "widest" in label_space:

@@ -19,7 +19,8 @@ class ArgumentChoice:
     """How arguments are chosen from their marginals."""
 
     temperature: float = 1.5  # a trained CRF is surer than it is right
-    least_probability: float | None = 0.3  # with none, the best tagging decides
+    # F1 is highest at a threshold of half of itself. With none, the best tagging decides.
+    least_probability: float | None = 0.4
 
 
 class HermitDecoder:

@@ -15,6 +15,7 @@ from rasa_toplex.features.spelling import KnownWords
 from rasa_toplex.intents.embeddings import unit
 from rasa_toplex.intents.ranking import IntentRanker
 from rasa_toplex.intents.traits import IntentTraits
+from rasa_toplex.lexicon.entries import Match
 from rasa_toplex.runtime.context import ANY, Context, Expected
 from rasa_toplex.runtime.reader import Reading
 from rasa_toplex.runtime.slots import with_slots
@@ -45,26 +46,40 @@ class Answers:
         self._words = KnownWords(artifact.wordlist, artifact.vocabulary)
         self._no_bias = np.zeros(len(self._labels), np.float32)
 
+    def listed(self, message: Message, tree: Tree, refused: Sequence[Match]) -> list[Expected]:
+        """A message that is one listed value answers for its type, though nothing was asked.
+
+        A long list holds words by chance, so not if the network is sure that it is something else.
+        """
+        if not message.matches or not self._shapes:
+            return []
+        words = _without_signs(message)
+        sure = {slot.label for slot in entities_of(tree) if slot.confidence >= _SURE}
+        listed = [
+            Expected(match.entity)
+            for match in message.matches
+            if (match.first, match.stop) == words
+            and match.kind == "exact"
+            and match.entity in self._shapes
+            and not (match in refused and sure - {match.entity})
+        ]
+        return listed if len(listed) == 1 else []
+
     def asked(
-        self, reading: Reading, context: Context, probabilities: np.ndarray, ranker: IntentRanker
-    ) -> list[Expected]:
+        self,
+        message: Message,
+        expected: Sequence[Expected],
+        probabilities: np.ndarray,
+        ranker: IntentRanker,
+    ) -> Sequence[Expected]:
         """What a message may answer: nothing, if it is plainly a request of another kind."""
-        message = reading.message
-        asked = list(context.expected)
-        if not asked and message.matches and self._shapes:
-            words = _without_signs(message)
-            listed = (
-                m for m in message.matches if (m.first, m.stop) == words and m.kind == "exact"
-            )
-            asked = [Expected(m.entity) for m in listed if m.entity in self._shapes]
-            asked = asked if len(asked) == 1 else []
-        if asked:
+        if expected:
             label, confidence = ranker.best(probabilities)
             held = self._holders.get(f"intent:{ranker.labels[label]}", {})
             sure = confidence >= self._request_threshold(message, ranker.labels[label])
-            if sure and not any(each.entity in held for each in asked):
+            if sure and not any(each.entity in held for each in expected):
                 return []
-        return asked
+        return expected
 
     def _request_threshold(self, message: Message, label: str) -> float:
         if label in self._courtesies:

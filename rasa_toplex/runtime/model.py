@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -13,6 +14,7 @@ from rasa_toplex.data.parse import Layout, Parse, Ranked, Retrieval
 from rasa_toplex.data.tokens import MAX_MESSAGE_CHARACTERS, tokenize
 from rasa_toplex.data.tree import INTENT, TokenNode, frames_of
 from rasa_toplex.errors import ModelError
+from rasa_toplex.features.inputs import Message
 from rasa_toplex.features.label_space import Tree
 from rasa_toplex.features.spelling import KnownWords
 from rasa_toplex.intents.classifier import IntentClassifier
@@ -143,11 +145,13 @@ class Model:
         ranker, requests = intents.ranker, RequestFinder(self.reader, intents, self.manifest.traits)
 
         reading = self.reader.read(message)
-        tree, probabilities, asked = self._understand(reading, context, requests, ranker)
-        if swaying := self._swaying(reading, tree, asked):
+        refused = self.reader.refused(reading)
+        understand = partial(self._understand, context, requests, ranker, refused)
+        tree, probabilities, asked = understand(reading)
+        if swaying := _swaying(message, refused, tree, asked):
             rest = [match for match in message.matches if match not in swaying]
             again = self.reader.read(message._replace(matches=rest))._replace(message=message)
-            tree, probabilities, _ = self._understand(again, context, requests, ranker)
+            tree, probabilities, _ = understand(again)
 
         nodes = place(tree, message, context.lexicon, ranker)
         frames = [Ranked(frame.label, frame.confidence) for frame in frames_of(nodes)]
@@ -187,26 +191,15 @@ class Model:
         self.lexicon.close()
         self.examples.close()
 
-    def _swaying(self, reading: Reading, tree: Tree, asked: Sequence[Expected]) -> set[Match]:
-        """The matches that may have made a slot against the evidence, so that it is read again.
-
-        The match classifier refused them, or they are a word of one list where a value of another
-        type was asked for, as the city "Sydney" is where a name was.
-        """
-        if not reading.message.matches:
-            return set()
-        slots, doubted = slot_places(tree), set(self.reader.refused(reading))
-        if asked and {it.entity for it in asked}.isdisjoint(label for label, _, _ in slots):
-            doubted.update(m for m in reading.message.matches if m.stop - m.first == 1)
-        return {match for match in doubted if match[:3] in slots}
-
     def _understand(
-        self, reading: Reading, context: Context, requests: RequestFinder, ranker: IntentRanker
+        self,
+        context: Context,
+        requests: RequestFinder,
+        ranker: IntentRanker,
+        refused: Sequence[Match],
+        reading: Reading,
     ) -> _Understood:
         reading, probabilities = requests.probabilities(reading)
-        asked = self._answers.asked(
-            reading, context, probabilities[requests.main(probabilities)], ranker
-        )
 
         def labelled(frame: TokenNode, probabilities: np.ndarray) -> TokenNode:
             label, confidence = ranker.best(probabilities)
@@ -216,7 +209,12 @@ class Model:
             labelled(TokenNode(INTENT, "", first, stop), own)
             for (first, stop, _), own in zip(reading.frames, probabilities, strict=True)
         ]
-        tree = self._answers.tree(self.reader.decoder, reading.scores, frames, asked)
+        decode = partial(self._answers.tree, self.reader.decoder, reading.scores, frames)
+        tree = decode(())
+        expected = context.expected or self._answers.listed(reading.message, tree, refused)
+        main = probabilities[requests.main(probabilities)]
+        if asked := self._answers.asked(reading.message, expected, main, ranker):
+            tree = decode(asked)
         tree = within_patterns(tree, reading.message, context.lexicon)
         tree = within_words(tree, reading.message, self.manifest.answers, self._plain_words)
         if asked and len(tree) == 1 and tree[0].kind == INTENT:
@@ -226,3 +224,19 @@ class Model:
             tree = (labelled(frame, probabilities[0]),)
         tree = without_rejected(tree, reading.message, self.manifest.rejectable)
         return _Understood(tree, probabilities, [it for it in asked if it in context.expected])
+
+
+def _swaying(
+    message: Message, refused: Sequence[Match], tree: Tree, asked: Sequence[Expected]
+) -> set[Match]:
+    """The matches that may have made a slot against the evidence, so that it is read again.
+
+    The match classifier refused them, or they are a word of one list where a value of another
+    type was asked for, as the city "Sydney" is where a name was.
+    """
+    if not message.matches:
+        return set()
+    slots, doubted = slot_places(tree), set(refused)
+    if asked and {it.entity for it in asked}.isdisjoint(label for label, _, _ in slots):
+        doubted.update(match for match in message.matches if match.stop - match.first == 1)
+    return {match for match in doubted if match[:3] in slots}
