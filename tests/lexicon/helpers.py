@@ -9,6 +9,25 @@ from rasa_toplex.lexicon.sources.group import open_source
 from rasa_toplex.lexicon.trained import TrainedLexicon
 from rasa_toplex.options import read_options
 
+YAML = """version: "3.1"
+nlu:
+- intent: inform
+  examples: |
+    - to [NY](state:New York)
+- lookup: city
+  examples: |
+    - No
+    # a comment
+    - 007
+- lookup: city
+  examples:
+  - on
+  - 1.10
+- synonym: New York
+  examples: |
+    - NYC
+"""
+
 
 def annotated(entity, text, value=None):
     return Example.flat(text, "inform", [Node(SLOT, entity, 0, len(text), value=value)])

@@ -5,26 +5,7 @@ import pytest
 from rasa_toplex.lexicon import entries
 from rasa_toplex.lexicon.formats.files import list_files
 from rasa_toplex.lexicon.sources import file as file_source
-from tests.lexicon.helpers import eventually, listed, source_at, warnings_in
-
-YAML = """version: "3.1"
-nlu:
-- intent: inform
-  examples: |
-    - to [NY](state:New York)
-- lookup: city
-  examples: |
-    - No
-    # a comment
-    - 007
-- lookup: city
-  examples:
-  - on
-  - 1.10
-- synonym: New York
-  examples: |
-    - NYC
-"""
+from tests.lexicon.helpers import YAML, eventually, listed, source_at, warnings_in
 
 
 def test_an_edit_is_picked_up_and_an_earlier_view_does_not_change(follow):

@@ -6,26 +6,8 @@ import pytest
 from rasa_toplex.errors import LexiconError
 from rasa_toplex.lexicon.formats.columns import Columns, split_columns
 from rasa_toplex.lexicon.formats.files import list_files, read_contents, read_snapshot
-from tests.lexicon.helpers import train, warnings_in
+from tests.lexicon.helpers import YAML, train, warnings_in
 
-YAML = """version: "3.1"
-nlu:
-- intent: inform
-  examples: |
-    - to [NY](state:New York)
-- lookup: city
-  examples: |
-    - No
-    # a comment
-    - 007
-- lookup: city
-  examples:
-  - on
-  - 1.10
-- synonym: New York
-  examples: |
-    - NYC
-"""
 SHOPIFY = "Handle,Title,Vendor,Type,Variant SKU,Variant Price\nkettle,Blue Kettle,A,B,SKU-114,9\n"
 
 
