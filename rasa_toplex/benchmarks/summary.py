@@ -202,8 +202,8 @@ def _warnings(rows: list[Result]) -> list[str]:
             warnings.append(f"{row.system} was trained on a GPU, and parses on a CPU.")
         if "projected_seconds" in row.figures:
             warnings.append(
-                f"{row.system} trained for 3 of DIET's 100 epochs, so it tells times and no "
-                "accuracy. Its projected time adds 97 epochs at the mean of the second and third."
+                f"{row.system} stops short of DIET's 100 epochs, which may cost it accuracy. Its "
+                "projected time adds the others, each at the mean of those after the first."
             )
     if len({tuple(row.folds) for row in rows if row.folds}) > 1:
         warnings.append("The rows cover different folds. Compare them fold by fold.")
