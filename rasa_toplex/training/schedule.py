@@ -17,7 +17,6 @@ _LEAST_STEPS = 200  # fewer leave the new layers half trained, however small the
 _LONGER = {"fast": 1.0, "accurate": 1.25}
 _SUSPICIOUS_FACTOR = 3
 _ENCODER_RATE = 1.5e-4
-_SHALLOW_LAYERS = 6
 _HEAD_RATE = 3e-3
 _LEXICON_STEPS = 150
 _LEXICON_RATE = 1e-2
@@ -34,9 +33,12 @@ class Schedule:
 
 
 def choose_schedule(
-    examples: int, options: Options, encoder_size: int, encoder_layers: int, fraction: float
+    examples: int, options: Options, encoder_size: int, fraction: float, bold: bool = False
 ) -> Schedule:
-    """`fraction` shortens a finetuning run. Rasa has already applied it to an explicit `epochs`."""
+    """`fraction` shortens a finetuning run. Rasa has already applied it to an explicit `epochs`.
+
+    With `bold`, the encoder's learning rate grows with the batch size.
+    """
     batch_size = 16 if examples < 2000 else 32
     usual = _EPOCHS_AT_400 * (400 / examples) ** _EPOCHS_FALL_BY
     usual = max(usual, _LEAST_STEPS * batch_size / examples)
@@ -49,8 +51,8 @@ def choose_schedule(
             usual,
         )
     epochs = options.epochs or math.ceil(usual * fraction)
-    # A wider encoder needs gentler steps, and a shallow one can take bolder ones on larger batches.
+    # A wider encoder needs gentler steps.
     encoder_rate = _ENCODER_RATE * min(384 / encoder_size, 1) ** 1.5
-    encoder_rate *= batch_size / 16 if encoder_layers <= _SHALLOW_LAYERS else 1
+    encoder_rate *= batch_size / 16 if bold else 1
     lexicon_steps = math.ceil(_LEXICON_STEPS * (batch_size / 16) * min(epochs / usual, 1))
     return Schedule(epochs, batch_size, encoder_rate, _HEAD_RATE, lexicon_steps, _LEXICON_RATE)

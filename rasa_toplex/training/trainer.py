@@ -38,6 +38,7 @@ logger = logging.getLogger(__name__)
 _SAMPLED_ROWS = 20  # of each intent
 _HELD_OUT_SHARE, _MAX_HELD_OUT = 0.12, 300
 _PLAIN_ROWS = 0.6  # without entities, in a pass, for each row that has some
+_SHALLOW_LAYERS = 6
 _STEPS_PER_LEXICON_PASS = 25
 _MATCH_WEIGHT = 0.5
 _LEXICON_ANCHOR_WEIGHT = 10.0  # a match must not move the sentence vector, and so cost confidence
@@ -85,7 +86,9 @@ class Trainer:
         self.plain_share = 1 - self.anchoring.strength * (1 - needed) if only_spans else 1.0
         count = len(self.rows) - round(plain * (1 - self.plain_share))
         size, layers = self.network.encoder.size, self.encoder.transformer.config.num_hidden_layers
-        self.schedule = choose_schedule(count, self.options, size, layers, epoch_fraction)
+        # Spans gain from moving the encoder further. Intents lose, and so does rejecting a message.
+        bold = bool(self.label_space.spans) and layers <= _SHALLOW_LAYERS
+        self.schedule = choose_schedule(count, self.options, size, epoch_fraction, bold)
 
     def needs_steps(self) -> bool:
         """With few examples and only intents to learn, the example index does as well alone."""

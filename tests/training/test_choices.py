@@ -59,7 +59,7 @@ def test_foreign_names_do_not_make_data_foreign():
 
 def test_the_schedule_follows_the_data_the_preset_and_the_user(caplog):
     def epochs(examples, fraction=1.0, **options):
-        return choose_schedule(examples, Options(**options), 384, 6, fraction).epochs
+        return choose_schedule(examples, Options(**options), 384, fraction).epochs
 
     assert epochs(100) > epochs(1000) > epochs(30_000) >= 3
     assert epochs(1000, preset="accurate") > epochs(1000) > epochs(1000, fraction=0.2)
@@ -69,11 +69,11 @@ def test_the_schedule_follows_the_data_the_preset_and_the_user(caplog):
     assert "left over from DIET" in caplog.text
 
 
-def test_only_a_shallow_encoder_on_large_data_takes_bolder_steps():
-    def rate(examples, layers):
-        return choose_schedule(examples, Options(), 384, layers, 1.0).encoder_rate
+def test_bolder_steps_change_only_large_data():
+    def rate(examples, bold):
+        return choose_schedule(examples, Options(), 384, 1.0, bold).encoder_rate
 
-    assert rate(10_000, 6) > rate(400, 6) == rate(400, 12) == rate(10_000, 12)
+    assert rate(10_000, True) > rate(400, True) == rate(400, False) == rate(10_000, False)
 
 
 def test_edits_keep_the_tree_true():
