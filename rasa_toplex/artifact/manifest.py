@@ -28,4 +28,5 @@ class Manifest(Generic[Space]):
     traits: IntentTraits | None = None
     answers: dict[str, AnswerShape] = field(default_factory=dict)  # by entity type
     rejectable: tuple[str, ...] = ()  # the entity types whose value a "not" takes back
+    weighs_matches: bool = True  # whether a variant's network learnt with its classifier's doubt
     tensor_names: dict[str, str] = field(default_factory=dict)  # the graph's, if not the code's

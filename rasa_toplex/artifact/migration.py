@@ -40,6 +40,7 @@ def _from_format_1(stored: Files) -> Files:
                 "relative": False,
                 "keyboard_rule": calibration["doubts_mashing"],
             },
+            "weighs_matches": False,
             "tensor_names": _FORMAT_1_TENSORS,
         }
     )

@@ -46,6 +46,7 @@ class PaperReader(AnnotatedReader):
     """The network sees the matches that `classify` keeps, or all of them if there is none."""
 
     classify: MatchLogit | None = None
+    weighs_matches = True
 
     def matches(self, lexicon: LexiconView, message: Message) -> list[Match]:
         return as_in_paper(all_matches(lexicon, message))
@@ -53,7 +54,8 @@ class PaperReader(AnnotatedReader):
     def read(self, message: Message) -> Reading:
         matches = message.matches
         logits = [self.classify(message, it) if self.classify else np.inf for it in matches]
-        _, scores, frames = super().read(message._replace(matches=kept(matches, logits)))
+        seen = kept(matches, logits) if self.weighs_matches else as_in_paper(kept(matches, logits))
+        _, scores, frames = super().read(message._replace(matches=seen))
         return Reading(message, {**scores, "match_logits": np.array(logits)}, frames)
 
     def refused(self, reading: Reading) -> Sequence[Match]:
@@ -76,4 +78,5 @@ class VariantModel(Model):
                 return classifier.run(arrays)["match_logits"][0]
 
             reader.classify = classify
+            reader.weighs_matches = artifact.manifest.weighs_matches
         return reader
