@@ -214,6 +214,8 @@ def test_a_slow_server_shows_a_sign_and_impatient_keys_label_nothing_more(start,
     page = visit(client)
     held = []
     page.route("**/label", lambda route: held.append(route))
+    page.reload()  # a route may reach an open page too late for its next request
+    expect(page.locator("#progress")).to_contain_text("left")
 
     for _ in range(3):
         page.keyboard.press("Enter")
