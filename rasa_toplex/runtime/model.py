@@ -210,11 +210,13 @@ class Model:
             for (first, stop, _), own in zip(reading.frames, probabilities, strict=True)
         ]
         decode = partial(self._answers.tree, self.reader.decoder, reading.scores, frames)
-        tree = decode(())
-        expected = context.expected or self._answers.listed(reading.message, tree, refused)
         main = probabilities[requests.main(probabilities)]
-        if asked := self._answers.asked(reading.message, expected, main, ranker):
-            tree = decode(asked)
+        asked = self._answers.asked(reading.message, context.expected, main, ranker)
+        tree = decode(asked)
+        if not context.expected:
+            listed = self._answers.listed(reading.message, tree, refused)
+            if asked := self._answers.asked(reading.message, listed, main, ranker):
+                tree = decode(asked)
         tree = within_patterns(tree, reading.message, context.lexicon)
         tree = within_words(tree, reading.message, self.manifest.answers, self._plain_words)
         if asked and len(tree) == 1 and tree[0].kind == INTENT:
