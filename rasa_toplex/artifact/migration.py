@@ -25,7 +25,7 @@ def _from_format_1(stored: Files) -> Files:
     label_space, calibration = old["scheme"], old["calibration"]
     if "widest" in label_space:
         label_space["max_width"] = label_space.pop("widest")
-    else:
+    if old["network"] == "hermit":
         label_space["choice"] = {"temperature": 1.0, "least_probability": None}
     stored[files.MANIFEST] = msgspec.json.encode(
         {

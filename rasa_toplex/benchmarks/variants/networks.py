@@ -13,7 +13,7 @@ from rasa_toplex.benchmarks.variants.matching import METHODS
 from rasa_toplex.hermit.crf import Crf
 from rasa_toplex.hermit.levels import HermitLabelSpace
 from rasa_toplex.hermit.network import HermitNetwork, SelfAttention
-from rasa_toplex.nn.lexicon_features import LexiconFeatures
+from rasa_toplex.nn.lexicon_features import LexiconFeatures, Placed
 from rasa_toplex.nn.network import Network, Tensors
 from rasa_toplex.options import Ablation
 from rasa_toplex.top.chains import TopLabelSpace
@@ -38,10 +38,11 @@ class CategoryEmbeddings(nn.Module):
 
     def forward(self, tokens: Tensor, matches: Tensor, scores: Tensor) -> Tensor:
         """A match counts as far as its score [B, M] says, so a doubtful one can be overruled."""
-        placed = [it * scores[..., None] for it in LexiconFeatures.place(matches, tokens.shape[1])]
+        places = LexiconFeatures.place(matches, tokens.shape[1])
+        placed = Placed(*(where * scores[..., None] for where in places))
         vectors = self.vectors[matches[..., 2] // 2].chunk(3, dim=-1)
         if self.generalised:
-            tokens = tokens * (1 - placed[0].amax(1))[..., None]
+            tokens = tokens * (1 - placed.cover.amax(1))[..., None]
         for where, vector in zip(placed, vectors, strict=True):
             tokens = tokens + where.transpose(1, 2) @ vector
         return tokens
