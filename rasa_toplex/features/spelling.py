@@ -34,15 +34,21 @@ class Wordlist:
     own: dict[str, int] = field(default_factory=dict)  # the assistant's words, with their counts
     capitalised: tuple[str, ...] = ()  # those that it capitalises within a sentence
     common: tuple[str, ...] = ()  # the encoder's whole words, commonest first
+    rare: tuple[str, ...] = ()  # other real words, which are seldom typos
 
     @classmethod
-    def of(cls, examples: Iterable[Example], vocabulary: Vocabulary) -> "Wordlist":
+    def of(
+        cls, examples: Iterable[Example], vocabulary: Vocabulary, dictionary: frozenset[str]
+    ) -> "Wordlist":
         texts = [plain_tokens(example) for example in examples]
         words = [token.text for tokens in texts for token in tokens if is_word(token.text)]
         own = Counter(word.lower() for word in words if 1 < len(word) <= _MAX_LETTERS)
         inner = (token.text for tokens in texts for token in tokens if token.start)
         capitalised = sorted({word.lower() for word in inner if word.istitle()} & own.keys())
-        return cls(dict(sorted(own.items())), tuple(capitalised), _common_words(vocabulary, own))
+        common = _common_words(vocabulary, own)
+        in_its_language = 2 * len(dictionary.intersection(own)) > len(own)
+        rare = sorted(dictionary.difference(common)) if in_its_language else ()
+        return cls(dict(sorted(own.items())), tuple(capitalised), common, tuple(rare))
 
 
 @dataclass(frozen=True)
@@ -90,6 +96,7 @@ class Speller:
         self.wordlist = wordlist
         self._ranks = vocabulary.ranks
         self._capitalised = frozenset(wordlist.capitalised)
+        self._rare = frozenset(wordlist.rare)
         own = sorted(wordlist.own, key=wordlist.own.__getitem__, reverse=True)
         lists = _by_length(own), _by_length(wordlist.common)
         self._nearest = lru_cache(maxsize=4096)(lambda word: _nearest(word, *lists))
@@ -101,11 +108,12 @@ class Speller:
             whole = stop - first == 1
             if (whole and self._ranks[subwords.ids[first]] < _OBSCURE_RANK) or index in kept:
                 continue
-            if word := self._meant(tokens, index, whole):
+            real = whole or tokens[index].text.lower() in self._rare
+            if word := self._meant(tokens, index, real):
                 read[index] = tokens[index]._replace(text=word)
         return read
 
-    def _meant(self, tokens: Sequence[Token], index: int, obscure: bool) -> str | None:
+    def _meant(self, tokens: Sequence[Token], index: int, real: bool) -> str | None:
         typed, own = tokens[index].text, self.wordlist.own
         word = typed.lower()
         if not (_MIN_LETTERS <= len(word) <= _MAX_LETTERS and is_word(word)):
@@ -113,7 +121,7 @@ class Speller:
         if word in own or _in_a_code(tokens, index) or not (meant := self._nearest(word)):
             return None
         likely = _keeps_its_letters(word, meant)
-        if obscure:  # as "oder" is, which an English encoder knows only as a river
+        if real:  # as "snowing" is, and "oder", which an English encoder knows as a river
             usual = self.wordlist.common and own.get(meant, 0) >= _USUAL_COUNT
             return meant if usual and likely and typed == word else None
         if typed.isupper():

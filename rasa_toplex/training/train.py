@@ -24,6 +24,7 @@ from rasa_toplex.runtime.model import Model, open_model
 from rasa_toplex.training import encoders
 from rasa_toplex.training.assembling import assemble, traits_of
 from rasa_toplex.training.checkpoint import Checkpoint
+from rasa_toplex.training.dictionary import english_words
 from rasa_toplex.training.loop import choose_device
 from rasa_toplex.training.rows import Row, usable_rows
 from rasa_toplex.training.trainer import Trainer
@@ -105,7 +106,7 @@ def _make_trainer(
         transformer = encoders.rebuild_transformer(earlier.manifest.encoder_config)
         encoder = encoders.Encoder(earlier.manifest.encoder, transformer, earlier.vocabulary)
     vocabulary = encoder.vocabulary
-    speller = Speller(Wordlist.of(annotated, vocabulary), vocabulary)
+    speller = Speller(Wordlist.of(annotated, vocabulary, english_words()), vocabulary)
     rows = taught = usable_rows(examples, vocabulary, speller, encoder.max_subwords)
     if earlier:
         known = earlier.manifest.label_space.intents

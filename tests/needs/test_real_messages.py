@@ -64,6 +64,7 @@ def test_intents_alone_keep_their_floor_with_no_gradient_step(shared_data, monke
         ("my name is Tracy Cancle", ["Cancel"]),
         ("write to ordr@cancle.example about AB-123456", []),
         ("I am Oluwaseun Adeyemi", []),
+        ("a kilo of noodles, a platter and a cooker, plaese", ["please"]),
         ("it is snowing, so resubscribe me and send a vegan larcel", ["parcel"]),
     ],
 )
