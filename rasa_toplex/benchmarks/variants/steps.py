@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -35,7 +36,10 @@ ORACLES = {
 MATCH_COLUMNS = (
     *("match_accuracy", "match_precision", "match_recall", "rows_judged_right"),
     "tree_match_accuracy",
+    *("rows_all_listed", "exact_match_all_listed", "exact_match_not_all_listed"),
 )
+
+Slot = tuple[str, int, int]  # its type, start and end
 
 _CERTAIN = 20.0  # as a logit
 
@@ -85,26 +89,37 @@ def match_figures(lexicon: LexiconView, rows: Rows) -> dict[str, float]:
         for row in rows
     ]
     verdicts = [verdict for own in by_row for verdict in own]
+    matches = [_matched_slots(lexicon, row.text) for row in rows]
+    all_listed = [_slots(row.example.nodes) <= own for row, own in zip(rows, matches, strict=True)]
+    trees = [(row.tree_right, listed) for row, listed in zip(rows, all_listed, strict=True)]
     figures = {
         "match_accuracy": percent([kept == holds for kept, holds in verdicts]),
         "match_precision": percent([holds for kept, holds in verdicts if kept]),
         "match_recall": percent([kept for kept, holds in verdicts if holds]),
         "rows_judged_right": percent([all(a == b for a, b in own) for own in by_row if own]),
-        "tree_match_accuracy": percent([it for row in rows for it in _settled(lexicon, row)]),
+        "tree_match_accuracy": percent([*chain.from_iterable(map(_settled, rows, matches))]),
+        "rows_all_listed": percent(all_listed),
+        "exact_match_all_listed": percent([right for right, listed in trees if listed]),
+        "exact_match_not_all_listed": percent([right for right, listed in trees if not listed]),
     }
     return {**all_figures(rows), **counted_only(figures)}
 
 
-def _settled(lexicon: LexiconView, row: Comparison) -> Iterator[bool]:
+def _matched_slots(lexicon: LexiconView, text: str) -> set[Slot]:
+    tokens = tokenize(text)
+    matches = as_in_paper(lexicon.matches(text, tokens, annotated=True))
+    return {_as_slot(match, tokens) for match in matches}
+
+
+def _settled(row: Comparison, matches: set[Slot]) -> list[bool]:
     """For each match, whether the parsed tree takes or leaves it as the gold tree does."""
-    tokens, wrong = tokenize(row.text), _slots(row.example.nodes) ^ _slots(row.parse.nodes)
-    for match in as_in_paper(lexicon.matches(row.text, tokens, annotated=True)):
-        yield _as_slot(match, tokens) not in wrong
+    wrong = _slots(row.example.nodes) ^ _slots(row.parse.nodes)
+    return [match not in wrong for match in matches]
 
 
-def _as_slot(match: Match, tokens: Sequence[Token]) -> tuple[str, int, int]:
+def _as_slot(match: Match, tokens: Sequence[Token]) -> Slot:
     return match.entity, tokens[match.first].start, tokens[match.stop - 1].end
 
 
-def _slots(nodes: Sequence[Node]) -> set[tuple[str, int, int]]:
+def _slots(nodes: Sequence[Node]) -> set[Slot]:
     return {(slot.label, slot.start, slot.end) for slot in entities_of(nodes, nested=True)}
