@@ -19,7 +19,7 @@ from rasa_toplex.evaluation.comparison import Comparison, overlap
 SURE_OF_INTENT = 0.5
 SURE_OF_ENTITY = 0.9
 IMPLAUSIBLE = 0.005
-_FEWEST_EXAMPLES = 3  # of a label, for the others to be able to vouch for one
+_FEWEST_EXAMPLES = 4  # of a label: two others often fail to vouch for a right one
 
 
 class Opinion(NamedTuple):

@@ -88,15 +88,15 @@ def _progress(title: str) -> Iterator[Callable[[float], None]]:
         return
 
     started = logged = time.monotonic()
-    done_at_start = None  # a resumed run starts part of the way in
+    first_step = None  # the pace counts from here, since preparing or resuming takes time too
 
     def log(done: float) -> None:
-        nonlocal logged, done_at_start
-        if done_at_start is None:
-            done_at_start = done
-        elif (now := time.monotonic()) - logged >= _LOG_EVERY_SECONDS:
+        nonlocal logged, first_step
+        now = time.monotonic()
+        first_time, first_done = first_step = first_step or (now, done)
+        if now - max(logged, first_time) >= _LOG_EVERY_SECONDS:
             logged = now
-            left = (now - started) * (1 - done) / (done - done_at_start)
+            left = (now - first_time) * (1 - done) / (done - first_done)
             logger.info("%s: %.0f%%, about %.0f s left.", title, 100 * done, left)
 
     yield log

@@ -33,7 +33,7 @@ def test_an_intent_is_doubted_only_where_no_held_out_score_backs_it():
     doubted = [text for text, *_ in found(rows, opinions, learnt={"learnt by heart"})]
     assert doubted == ["mislabelled", "learnt by heart"]
     assert not found(rows, opinions, unknown={"a"})
-    assert not found(rows[-1:], opinions, learnt={"learnt by heart"})  # its intent's only example
+    assert not found(rows[-3:], opinions, learnt={"learnt by heart"})  # too few to vouch for it
 
 
 def trip(text, labelled, predicted):
