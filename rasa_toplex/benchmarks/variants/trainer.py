@@ -1,6 +1,5 @@
 """Training a variant."""
 
-import random
 from functools import cached_property
 from itertools import compress
 from pathlib import Path
@@ -23,8 +22,6 @@ from rasa_toplex.training.rows import Row
 from rasa_toplex.training.trainer import Trainer
 
 _NETWORKS: dict[str, Any] = {"hermit": VariantHermit, "top": VariantTop}
-# A parser that always has verdicts leans on them, and never learns enough to catch a wrong one.
-_WITHOUT_VERDICTS = 0.5
 
 
 class VariantTrainer(Trainer):
@@ -52,14 +49,7 @@ class VariantTrainer(Trainer):
             return [
                 row.with_matches([*compress(row.message.matches, row.holding())]) for row in rows
             ]
-        if self.disambiguation is None:
-            return rows
-        return self.disambiguation.filtered(
-            [
-                row.with_matches([]) if self._dropout.random() < _WITHOUT_VERDICTS else row
-                for row in rows
-            ]
-        )
+        return self.disambiguation.filtered(rows) if self.disambiguation else rows
 
     def match_sampler(self) -> MatchSampler:
         sampler = super().match_sampler()
@@ -74,11 +64,6 @@ class VariantTrainer(Trainer):
 
     def matches(self, row: Row) -> list[Match]:
         return self._leave_one_out.matches(row.message, row.true_matches())
-
-    @cached_property
-    def _dropout(self) -> random.Random:
-        """Its own, so that each variant gets the same augmented rows as the base."""
-        return random.Random(self.options.random_seed + 1)
 
     @cached_property
     def _leave_one_out(self) -> LeaveOneOut:

@@ -3,7 +3,6 @@
 import random
 import subprocess
 import sys
-from types import SimpleNamespace
 
 import pytest
 import torch
@@ -89,16 +88,6 @@ def test_the_classifier_learns_every_match_and_judges_no_row_that_it_learnt(untr
     trainer.disambiguation = Disambiguation(trainer)
     monkeypatch.setattr(trainer.augmenter, "vary", lambda example: example)
     assert not any(map(matched, trainer.epoch_rows(None)))
-
-
-def test_the_parser_learns_about_half_of_its_rows_without_verdicts(untrained, monkeypatch):
-    corpus = Corpus([toy.example(f"[IN:call {n} call [SL:contact Ana ] ]") for n in range(200)])
-    trainer = untrained("top", corpus, lexicon="markers")
-    trainer.disambiguation = SimpleNamespace(filtered=list)
-    monkeypatch.setattr(trainer.augmenter, "vary", lambda example: example)
-    first, second = ([*map(bool, map(matched, trainer.epoch_rows(None)))] for _ in range(2))
-    assert 70 < sum(first) < 130
-    assert first != second
 
 
 def test_a_repeated_match_is_drawn_less_and_weighs_more(untrained):
