@@ -12,15 +12,17 @@ from rasa_toplex.lexicon.matchers.base import Surroundings
 from rasa_toplex.lexicon.view import LexiconView
 from rasa_toplex.runtime.reader import Reading
 
+_SURE = 0.7  # a slot that is less likely may be the rest of its neighbour's name
+
 
 def place(
     tree: Tree, message: Message, lexicon: LexiconView, ranker: IntentRanker
 ) -> tuple[Node, ...]:
     text, tokens = message.text, message.tokens
-    slots = leaf_slots(tree)
+    sure = [slot for slot in leaf_slots(tree) if slot.confidence >= _SURE]
 
     def around(slot: TokenNode, start: int, end: int) -> Surroundings:
-        others = [it for it in slots if (it.label, it.role) != (slot.label, slot.role)]
+        others = [it for it in sure if (it.label, it.role) != (slot.label, slot.role)]
         ends = (tokens[it.stop - 1].end for it in others if it.stop <= slot.first)
         starts = (tokens[it.first].start for it in others if it.first >= slot.stop)
         return Surroundings(

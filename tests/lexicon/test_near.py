@@ -20,6 +20,7 @@ from tests.lexicon.helpers import annotated, found, train
 
 # Ranks as an English encoder has them.
 WORDS = {
+    "hello": 0,
     **dict.fromkeys(["i", "the", "in", "to", "a", "ran", "south", "red", "blue", "new"], 2000),
     **dict.fromkeys(["austria", "iraq", "iran", "eric", "williams", "tea", "pot", "planes"], 5000),
     **dict.fromkeys(["batteries", "desert", "indiana", "ventana", "mutfakta"], 9000),
@@ -192,6 +193,11 @@ def places():
         ("fly to ", " Kreuzbach", False),
         ("fly to Kreuzbach-", "", False),
         ("fly to ", " de Kreuzbach", False),
+        ("fly to ", " nelle Austria", False),
+        ("fly to ", "-in-Austria", False),
+        ("fly to Desert ", "", False),
+        ("fly to Hello ", "", True),
+        ("fly to ", "-based firms", True),
         ("fly to new ", "", True),
         ("Boook ", "", True),
         ("fly to ", " I think", True),

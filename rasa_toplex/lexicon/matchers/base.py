@@ -24,7 +24,7 @@ class Resolution(NamedTuple):
 
 
 class Surroundings(NamedTuple):
-    """The message on each side of a slot, as far as a slot of another type or role."""
+    """The message on each side of a slot, as far as a sure slot of another type or role."""
 
     before: str = ""
     after: str = ""

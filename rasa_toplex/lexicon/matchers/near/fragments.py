@@ -40,22 +40,25 @@ def is_fragment(text: str, around: Surroundings, entries: int, searched: Searche
 
 
 def _runs_on(words: Sequence[Typed], places: range, entries: int, searched: Searched) -> bool:
-    """Whether a capitalised word that is rare or usual in names comes next, or after a link."""
+    """Whether a capitalised word that may belong to the name comes next, or after a link."""
     backwards = places.step < 0
 
     def is_usual(word: Typed, place: int, share: float) -> bool:
         return searched.postings.count(word.key, place) >= max(_FEWEST, share * entries)
 
     for links, at in enumerate(places[: _MAX_LINKS + 1]):
-        word = words[at]
-        if words[at + backwards].gap not in _GAPS:
+        word, gap = words[at], words[at + backwards].gap
+        if gap not in _GAPS:
             return False
         if word.text.istitle():
             place = FIRST if backwards else LAST
             if not links and (at == 0 or word.gap not in _GAPS):  # it may only open a sentence
                 return is_usual(word, place, _OPENING_SHARE)
-            return word.rare or is_usual(word, place, _SHARE)
+            # An ordinary word straight after a name says where or when: `Velmora Austria`.
+            qualifies = word.rank == 0 or not (backwards or links or word.rare)
+            return not qualifies or is_usual(word, place, _SHARE)
         # The assistant's own `in` or `de` is grammar, however many names hold it.
-        if word.rank == 0 or not is_usual(word, INNER, _LINK_SHARE):
+        links_on = word.rank != 0 and (word.rare or is_usual(word, INNER, _LINK_SHARE))
+        if not (links_on or gap == "-"):
             return False
     return False
