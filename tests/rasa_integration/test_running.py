@@ -174,14 +174,21 @@ def test_an_entry_deleted_from_the_bots_own_table_is_gone(servers, assistants):
 
 
 def test_live_examples_mend_a_message_in_both_processes(servers, sources):
-    def expect_reply(text, intent, reply):
-        wait_until(servers, text, lambda parsed: parsed["intent"]["name"] == intent)
+    def label(parsed):
+        """The intent alone may be `faq` before the example has come."""
+        intent = parsed["intent"]["name"]
+        if intent != "faq":
+            return intent
+        return parsed["response_selector"]["default"]["response"]["intent_response_key"]
+
+    def expect_reply(text, taught, reply):
+        wait_until(servers, text, lambda parsed: label(parsed) == taught)
         assert [server.say("taught", text) for server in servers.values()] == [[reply]] * 2
 
     expect_reply("ahoy", "greet", "Hello!")
     store = open_store(sources.redis)
     store.add_examples("faq/name", ["quiz vex"])
-    expect_reply("quiz vex", "faq", "A bot.")
+    expect_reply("quiz vex", "faq/name", "A bot.")
     store.remove_examples("faq/name", ["quiz vex"])
     store.add_examples("thanks", ["quiz vex"])  # in the domain, with no trained example
     expect_reply("quiz vex", "thanks", "You're welcome.")
